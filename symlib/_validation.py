@@ -24,7 +24,7 @@ def check_data(X: Any, name: str = "X") -> Floats:
     return values
 
 
-def as_matrix(X: Any, name: str = "X") -> Floats:
+def as_matrix(X: Any, name: str = "X", *, keep_float32: bool = False) -> Floats:
     """Convert as ``check_data`` does, but leave the values unread. A vector is one column."""
     if hasattr(X, "toarray"):
         raise ValueError(f"{name} is a sparse matrix; pass {name}.toarray().")
@@ -41,8 +41,9 @@ def as_matrix(X: Any, name: str = "X") -> Floats:
         )
     if cells.dtype.kind in "cMm":
         raise ValueError(f"{name} holds {cells.dtype} values; convert them to real numbers.")
+    kind = np.float32 if keep_float32 and cells.dtype == np.float32 else np.float64
     try:
-        values = np.ascontiguousarray(cells, dtype=np.float64)
+        values: Floats = np.ascontiguousarray(cells, dtype=kind)
     except (ValueError, TypeError):
         raise _first_non_number(X, cells, name) from None
     if np.ma.is_masked(X):
@@ -54,9 +55,9 @@ def as_matrix(X: Any, name: str = "X") -> Floats:
 
 def check_values(X: Any, values: Floats, name: str = "X", *, gaps_allowed: bool = False) -> None:
     """Raise for the first value of ``values = as_matrix(X)`` that no index could use."""
-    if SMALLEST_MAGNITUDE <= max(values.max(), -values.min()) <= LARGEST_MAGNITUDE:
+    if SMALLEST_MAGNITUDE <= float(max(values.max(), -values.min())) <= LARGEST_MAGNITUDE:
         return
-    magnitudes = np.abs(values)
+    magnitudes = np.abs(values, dtype=np.float64)
     if gaps_allowed:
         magnitudes[np.isnan(magnitudes)] = 0
     usable = magnitudes <= LARGEST_MAGNITUDE

@@ -63,6 +63,12 @@ def blocks(n: int, steps_each: float, multiple: int = 1) -> list[tuple[int, int]
     return [(start, min(start + size, n)) for start in range(0, n, size)]
 
 
+def slices(n: int, most: int) -> list[slice]:
+    """Cut ``range(n)`` into equal tasks of at most so many, whatever the thread count."""
+    size = ceil(n / ceil(n / most)) if n else 1
+    return [slice(start, start + size) for start in range(0, n, size)]
+
+
 def each_in_parallel(
     function: Callable[[Item], Result],
     items: Sequence[Item],

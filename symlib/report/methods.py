@@ -97,7 +97,7 @@ def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
             yield "Each column was scaled by its own spread."
         elif len(used) > 1:
             yield "The columns kept their common unit."
-        if np.isnan(schema.read(choice._given.data).sum(axis=0)[used].sum()):
+        if np.isnan(schema.read(choice._given.data).max(axis=0)[used]).any():
             yield "Missing values were filled in from the most similar rows."
         if len(used) < schema.n_columns:
             names = [column_name(column) for column in choice.columns]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from symlib._kernels.neighbours import WIDEST_FOR_A_TREE, nearest
-from symlib._progress import progress
+from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib.structure.inputs import Matrix
 from symlib.structure.partitions import members
@@ -19,7 +19,7 @@ SPARSER, SPREADS = 25, 4.0
 # In many dimensions each row is compared with every anchor; this bounds the number of such pairs.
 MOST_PAIRS = 1e9
 FEWEST_ANCHORS_EACH = 50
-ROWS_PER_BLOCK = 100_000
+ROWS_PER_BLOCK = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,17 @@ class Model:
         """Find the nearest anchors of rows that the schema has read, and the rest from them."""
         n, count = X.shape[0], min(NEIGHBOURS, len(self.anchors))
         anchor, firmness, radii = np.empty(n, np.int64), np.empty(n), np.empty(n)
-        sizes, starts = np.bincount(self.labels), range(0, n, ROWS_PER_BLOCK)
-        for start in progress(starts, len(starts), "labelling rows", enabled=show_progress):
-            part = slice(start, start + ROWS_PER_BLOCK)
+        sizes = np.bincount(self.labels)
+
+        def fill(part: slice) -> None:
             distances, near = nearest(self.anchors, count, self.space.coordinates(X[part]))
             anchor[part], own = near[:, 0], self.labels[near[:, :1]]
             # A small cluster cannot fill the neighbourhood, and is not asked to.
             asked = np.arange(count) < sizes[own]
             firmness[part] = (self.labels[near] == own).mean(axis=1, where=asked)
             radii[part] = distances.mean(axis=1, where=asked)
+
+        in_parallel(fill, slices(n, ROWS_PER_BLOCK), "labelling rows" if show_progress else None)
         return Placement(anchor, self.labels[anchor], firmness, radii)
 
 

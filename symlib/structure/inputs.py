@@ -13,7 +13,8 @@ from symlib._types import Floats
 from symlib._wording import listed
 
 Metric = Literal["euclidean", "cosine", "haversine", "precomputed"]
-Matrix = Any  # a float64 array, or a CSR array
+# An array or a CSR array. Float32 arrays are kept, for memory; convert each piece that you take.
+Matrix = Any
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
@@ -46,8 +47,10 @@ class Schema:
             return _checked_sparse(X)
         if isinstance(X, pd.DataFrame):
             X = self._coded(X)
-        values = _validation.as_matrix(X.toarray() if sparse.issparse(X) else X)
-        _validation.check_values(X, values, gaps_allowed=self.metric in ("euclidean", "cosine"))
+        cells = X.toarray() if sparse.issparse(X) else X
+        is_table = self.metric in ("euclidean", "cosine")
+        values = _validation.as_matrix(cells, keep_float32=is_table)
+        _validation.check_values(X, values, gaps_allowed=is_table)
         _check_domain(values, self.metric)
         return values
 

@@ -232,7 +232,8 @@ def _without_names(model: Model) -> Model:
 
 def _known(model: Model, X: Matrix) -> Floats:
     """The values, with NaN in place of each code for "missing"."""
-    X, columns = X.toarray() if sparse.issparse(X) else X, model.space.columns
+    X = X.toarray() if sparse.issparse(X) else X.astype(float, copy=False)
+    columns = model.space.columns
     return X if columns is None else np.where(columns.codes == X, np.nan, X)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from symlib._kernels.neighbours import nearest
+from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib.structure.inputs import Matrix
 from symlib.structure.partitions import joined, members
@@ -39,7 +40,7 @@ def draw_sample(X: Matrix, weights: Floats | None, rng: np.random.Generator) -> 
     rows, counts = _distinct_rows(X, weights)
     order = rng.permutation(len(rows))  # so that the first rows of any group are a random draw
     rows, counts = rows[order], counts[order] * max(1.0, len(rows) / counts.sum())
-    fill = 0.0 if sparse.issparse(X) else _share_of_grid(X[rows[:2_000]])
+    fill = 0.0 if sparse.issparse(X) else _share_of_grid(X[rows[:2_000]].astype(float))
     few = len(rows) <= FEW_KINDS
     # Off a grid, equal rows are one observation seen again, and only an unusual weight is news.
     wanted = np.maximum(np.minimum(counts, 1), counts / (2 * np.median(counts)))
@@ -81,15 +82,18 @@ def _distinct_rows(X: Matrix, weights: Floats | None) -> tuple[Ints, Floats]:
         has_data = np.diff(X.indptr) > 0
     else:
         weighed = X if weights.all() else X[weights > 0]
-        low, high = np.fmin.reduce(weighed), np.fmax.reduce(weighed)
+        low, high = np.fmin.reduce(weighed).astype(float), np.fmax.reduce(weighed).astype(float)
         blend /= np.where(high > low, high - low, 1)
         keys, identities, has_data = np.empty(n), np.empty(n, np.uint64), np.empty(n, bool)
-        for start in range(0, n, step := 1 + 50_000 // d):
-            part = slice(start, start + step)
-            known = ~np.isnan(X[part])
-            keys[part] = ((X[part] - low) * blend).sum(axis=1, where=known)
-            hashes = pd.util.hash_array(np.where(known, X[part] + 0.0, np.inf).ravel())
+
+        def read(part: slice) -> None:
+            cells, known = np.add(X[part], 0.0, dtype=float), ~np.isnan(X[part])  # −0 becomes 0
+            keys[part] = ((cells - low) * blend).sum(axis=1, where=known)
+            cells[~known] = np.inf
+            hashes = pd.util.hash_array(cells.ravel())
             identities[part], has_data[part] = hashes.reshape(-1, d) @ odd, known.any(axis=1)
+
+        in_parallel(read, slices(n, 1 + 200_000 // d))
     used = np.flatnonzero((weights > 0) & has_data)
     if len(used) == 0:
         raise ValueError("No row of X has both data and weight.")
@@ -115,16 +119,18 @@ def _islands(X: Floats, rows: Ints) -> Ints:
     """Places in ``rows`` of each small, isolated group, which a random draw would thin or miss."""
     if len(rows) < 1_000:
         return np.arange(len(rows))
-    probes = np.nan_to_num(X[rows[:300]])
+    probes = np.nan_to_num(X[rows[:300]].astype(float))
     centre, unit = np.median(probes, axis=0), probes.std(axis=0)
 
     def scaled(places: Ints | slice) -> Floats:
-        Z = (X[rows[places]] - centre) / np.where(unit > 0, unit, np.inf)
-        return np.nan_to_num(Z, copy=False).clip(-1e3, 1e3)
+        Z = X[rows[places]] - centre
+        Z /= np.where(unit > 0, unit, np.inf)
+        Z[np.isnan(Z)] = 0
+        return Z.clip(-1e3, 1e3, out=Z)
 
-    step, known = 1 + 2_000_000 // X.shape[1], scaled(slice(300))
-    parts = [slice(start, start + step) for start in range(0, len(rows), step)]
-    remoteness = np.concatenate([nearest(known, 3, scaled(part))[0][:, -1] for part in parts])
+    known, parts = scaled(slice(300)), slices(len(rows), 1 + 500_000 // X.shape[1])
+    thirds = in_parallel(lambda part: nearest(known, 3, scaled(part))[0][:, -1], parts)
+    remoteness = np.concatenate(thirds)
     count = min(3_000, len(rows) // 4)
     remote = np.sort(np.argpartition(-remoteness, count)[:count])
     # An island's rows are much nearer to each other than to the rest, in the draw or out of it.

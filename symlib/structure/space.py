@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib.structure.columns import Columns, fit_columns
 from symlib.structure.inputs import WIDEST_TABLE, Matrix, Schema
@@ -57,9 +58,12 @@ class Space:
 
     def coordinates(self, X: Matrix) -> Floats:
         """The coordinates of rows that the schema has read."""
-        step = 10_000 if sparse.issparse(X) else 1 + 1_000_000 // X.shape[1]
-        starts = range(0, X.shape[0], step)
-        return np.vstack([self.project(self.features(X[at : at + step])) for at in starts])
+
+        def of(part: slice) -> Floats:
+            return self.project(self.features(X[part].astype(float, copy=False)))
+
+        step = 10_000 if sparse.issparse(X) else 1 + 250_000 // X.shape[1]
+        return np.vstack(in_parallel(of, slices(X.shape[0], step)))
 
     def sources(self) -> Ints:
         """The user's columns that bear on the coordinates."""
@@ -94,7 +98,7 @@ def fit_space(
     if schema.metric == "precomputed":
         space = _classical_scaling(X, schema, np.unique(sample.rows[:MOST_LANDMARKS]), recipe)
         return space, space.coordinates(X)[sample.rows]
-    rows, space = X[sample.rows], Space(schema)
+    rows, space = X[sample.rows].astype(float, copy=False), Space(schema)
     if sparse.issparse(rows):
         used, holders = np.unique(rows.indices, return_counts=True)
         n, fill = rows.shape[0], rows.nnz / rows.shape[0] / rows.shape[1]
