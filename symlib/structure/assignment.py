@@ -79,9 +79,10 @@ class Anchors:
 
         That undoes the dither, and where there was little, the anchor's own point decides.
         """
-        votes = partition[self._near]
-        totals = ((votes[:, :, None] == votes[:, None]) * self._weights[:, None]).sum(axis=2)
-        winners = np.take_along_axis(votes, totals.argmax(axis=1)[:, None], axis=1)[:, 0]
+        winners = (votes := partition[self._near])[:, 0].copy()
+        split = np.flatnonzero((votes != votes[:, :1]).any(axis=1))
+        agree = votes[split, :, None] == votes[split, None]
+        winners[split] = votes[split, (agree * self._weights[split, None]).sum(axis=2).argmax(1)]
         return np.unique(winners, return_inverse=True)[1]
 
     def enough_for(self, n_rows: int, labels: Ints) -> Ints:

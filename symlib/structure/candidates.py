@@ -2,7 +2,9 @@
 
 import pkgutil
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
+from operator import call
 
 import numpy as np
 
@@ -18,6 +20,7 @@ FAMILIES = [
     for module in pkgutil.iter_modules(families.__path__)
 ]
 ROWS_COMPARED = 2_000
+FEW_ROWS = 500  # up to here, threads would mostly wait for each other
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Candidates:
     agreement: Floats  # the adjusted Rand index of each two
     modularity: Floats
 
-    @property
+    @cached_property
     def ks(self) -> Ints:
         """The numbers of clusters."""
         return self.labels.max(axis=1) + 1
@@ -49,18 +52,23 @@ def gather(geometry: Geometry, rng: np.random.Generator, recipe: Recipe) -> Cand
         proposals = FAMILIES[family].propose(geometry, np.random.default_rng(seeds[family]))
         return [(renumber(labels), votes) for labels, votes in proposals]
 
+    turns = sorted(range(len(FAMILIES)), key=lambda family: -FAMILIES[family].COST)
+    answers = dict(zip(turns, in_parallel(ask, turns, worthwhile=n > FEW_ROWS), strict=True))
     pool: dict[bytes, tuple[Ints, Floats]] = {}
-    for family, proposals in enumerate(in_parallel(ask, range(len(FAMILIES)), worthwhile=n > 500)):
-        for labels, votes in proposals:
+    for family in range(len(FAMILIES)):
+        for labels, votes in answers[family]:
             if labels.any():
                 entry = pool.setdefault(labels.tobytes(), (labels, np.zeros(len(FAMILIES))))
                 entry[1][family] += votes
     partitions = np.array([labels for labels, _ in pool.values()], np.int64).reshape(-1, n)
+    measures = [
+        lambda: adjusted_rand(partitions[:, :ROWS_COMPARED]) if pool else np.empty((0, 0)),
+        lambda: modularity(geometry, partitions),
+    ]
     return Candidates(
         partitions,
         np.array([votes for _, votes in pool.values()]).reshape(-1, len(FAMILIES)),
-        adjusted_rand(partitions[:, :ROWS_COMPARED]) if pool else np.empty((0, 0)),
-        modularity(geometry, partitions),
+        *in_parallel(call, measures, worthwhile=n > FEW_ROWS),
     )
 
 

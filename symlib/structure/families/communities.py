@@ -11,6 +11,7 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.partitions import renumber
 
 NAME = "graph communities"
+COST = 0.25
 RESOLUTIONS = np.geomspace(8, 0.02, 14)
 MOST_SWEEPS = 4
 

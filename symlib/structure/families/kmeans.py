@@ -10,6 +10,7 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.partitions import renumber
 
 NAME = "k-means"
+COST = 0.1
 # Each level has a sixth fewer clusters than the last, so every k up to 12 is visited.
 SHRINK = 6
 

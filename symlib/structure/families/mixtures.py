@@ -15,6 +15,7 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.scaling import principal_axes
 
 NAME = "mixtures"
+COST = 0.5
 TAIL = 4.0  # degrees of freedom: a stray row pulls on no centre
 STEPS = 60  # of EM at each level, divided by the components or the dimensions, if they are more
 MOST_AXES, MOST_ROWS = 12, 3_000
@@ -38,31 +39,29 @@ def propose(geometry: Geometry, rng: np.random.Generator) -> Iterator[tuple[Ints
     extended = np.vstack([points.T, np.ones(len(points))])
     upper = np.triu_indices(len(extended))
     products = extended[upper[0]] * extended[upper[1]]
+    places = np.empty((len(extended), len(extended)), np.int64)  # of each pair among the products
+    places[upper] = places[upper[::-1]] = np.arange(len(products))
     for start in (fine, few):
-        for labels in _descend(products, upper, start):
+        for labels in _descend(products, places, start):
             yield labels, 1.0
 
 
-def _descend(products: Floats, upper: tuple[Ints, Ints], labels: Ints) -> Iterator[Ints]:
-    fitted, width = np.ascontiguousarray(products[:, :MOST_ROWS]), upper[0][-1] + 1
-
-    def moments_of(weights: np.ndarray) -> Floats:
-        moments = np.empty((len(weights), width, width))
-        moments[:, *upper] = moments[:, *upper[::-1]] = weights @ fitted.T
-        return moments
-
+def _descend(products: Floats, places: Ints, labels: Ints) -> Iterator[Ints]:
+    fitted = np.ascontiguousarray(products[:, :MOST_ROWS])
     shares = (labels == np.arange(labels.max() + 1)[:, None]) * 1.0
-    sizes, moments = shares.sum(axis=1), moments_of(shares)
+    sizes, moments = shares.sum(axis=1), (shares @ fitted.T).take(places, axis=1)
     while True:
-        for _ in range(int(np.clip(STEPS / len(sizes), 2, STEPS / width))):
-            logs, pulls = _expect(fitted, upper, _maximise(sizes, moments))
-            shares = np.exp(np.maximum(logs - logs.max(axis=0), -50))
+        for _ in range(min(max(STEPS // len(sizes), 2), STEPS // len(places))):
+            shares, pulls = _expect(fitted, places, _maximise(sizes, moments))
+            shares -= shares.max(axis=0)
+            np.exp(np.maximum(shares, -50, out=shares), out=shares)
             shares /= shares.sum(axis=0)
             sizes = shares.sum(axis=1, dtype=float)
             alive = sizes >= min(1, sizes.max())
-            sizes, moments = sizes[alive], moments_of(shares * pulls)[alive]
+            pulls *= shares
+            sizes, moments = sizes[alive], (pulls @ fitted.T)[alive].take(places, axis=1)
         components = _maximise(sizes, moments)
-        yield _expect(products, upper, components)[0].argmax(axis=0)
+        yield _expect(products, places, components)[0].argmax(axis=0)
         if len(sizes) <= 2:
             return
         kept = np.ones(len(sizes), bool)
@@ -86,17 +85,24 @@ def _maximise(sizes: Floats, moments: Floats) -> Components:
 
 
 def _expect(
-    products: Floats, upper: tuple[Ints, Ints], components: Components
+    products: Floats, places: Ints, components: Components
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each component and row, the log density, and the row's pull on the component."""
     sizes, centres, shapes = components
     k, d = centres.shape
-    offsets = np.concatenate([np.broadcast_to(np.eye(d), (k, d, d)), -centres[:, :, None]], axis=2)
+    offsets = np.empty((k, d, d + 1))
+    offsets[:, :, :d], offsets[:, :, d] = np.eye(d), -centres
+    weights = np.empty((k, len(products)))
     forms = offsets.transpose(0, 2, 1) @ np.linalg.solve(shapes, offsets)
-    squares = (forms[:, *upper] * (2 - (upper[0] == upper[1]))) @ products
-    pulls = (TAIL + d) / (TAIL + squares.clip(0, 1e30).astype(np.float32))
+    weights[:, places] = forms * (2 - np.eye(d + 1))
     heights = np.log(sizes) - np.linalg.slogdet(shapes)[1] / 2
-    return np.log(pulls) * ((TAIL + d) / 2) + heights.astype(np.float32)[:, None], pulls
+    pulls = (weights @ products).clip(0, 1e30).astype(np.float32)
+    pulls += TAIL
+    np.divide(TAIL + d, pulls, out=pulls)
+    logs = np.log(pulls)
+    logs *= (TAIL + d) / 2
+    logs += heights.astype(np.float32)[:, None]
+    return logs, pulls
 
 
 def _cheapest_joins(components: Components) -> list[tuple[int, int]]:
@@ -115,8 +121,9 @@ def _cheapest_joins(components: Components) -> list[tuple[int, int]]:
     costs = both * (np.linalg.slogdet(unions)[1] - 2 * np.log(both)) - own[i] - own[j]
     pairs: list[tuple[int, int]] = []
     taken: set[int] = set()
-    for place in np.argsort(costs, kind="stable"):
-        if taken.isdisjoint(pair := (i[place], j[place])) and len(pairs) < max(1, k // SHRINK):
+    order = np.argsort(costs, kind="stable")
+    for pair in zip(i[order].tolist(), j[order].tolist(), strict=True):
+        if taken.isdisjoint(pair):
             pairs.append(pair)
             taken.update(pair)
-    return pairs
+    return pairs[: max(1, k // SHRINK)]

@@ -12,6 +12,7 @@ from symlib.structure.partitions import root, spanning_forest
 from symlib.structure.saddles import saddle_evidence
 
 NAME = "density tree"
+COST = 0.15
 # Each smoothing is cut at each bar. The last two hear only saddles that are beyond all doubt.
 BARS = np.array([*np.geomspace(1, 4, 8), 60, 60])
 VOTES = 15  # in all: about as many as the other families have levels
