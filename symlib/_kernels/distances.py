@@ -26,7 +26,7 @@ intrinsic: Any = extending.intrinsic  # a call leaves out the first argument, Nu
 def load_packet(points: Floats, start: int, count: int, packet: Floats) -> None:
     """Copy ``count`` rows into the columns of ``packet``; the last row fills its group of lanes."""
     for j in range(-(-count // LANES) * LANES):
-        row = np.uint64(start + min(j, count - 1))  # unsigned: no test for a negative index
+        row = np.uint64(start + np.minimum(j, count - 1))  # unsigned: no test for a sign
         for d in range(points.shape[1]):
             packet[d, j] = points[row, d]
 

@@ -1,9 +1,10 @@
 """The one way in which symlib compiles a function."""
 
+import gc
 import os
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from numba import njit
@@ -35,20 +36,30 @@ def kernel(fastmath: frozenset[str] = frozenset()) -> Callable[[Function], Funct
     return decorate
 
 
-class _Announcer(event.Listener):
-    has_spoken = False
+class _Compiling(event.Listener):
+    def __init__(self, line: str) -> None:
+        self.line, self.has_paused = line, False
 
     def on_start(self, event: Any) -> None:
-        if not self.has_spoken:
-            self.has_spoken = True
-            print("symlib is compiling. That takes a few seconds, once.", file=sys.stderr)
+        print(self.line, end="", file=sys.stderr)
+        self.line, self.has_paused = "", self.has_paused or gc.isenabled()
+        gc.disable()
 
     def on_end(self, event: Any) -> None:
         """Nothing more needs saying."""
 
 
-def announce_compiling(enabled: bool) -> AbstractContextManager[Any]:
-    """Say why the work is slow if a kernel must be compiled. ``TQDM_DISABLE=1`` hides the line."""
-    if not enabled or os.environ.get("TQDM_DISABLE"):
-        return nullcontext()
-    return event.install_listener("numba:compile", _Announcer())
+@contextmanager
+def announce_compiling(enabled: bool) -> Iterator[None]:
+    """Say why the work is slow if a kernel must be compiled. ``TQDM_DISABLE=1`` hides the line.
+
+    The garbage collector then rests until the end, since it would add a tenth to the wait.
+    """
+    shown = enabled and not os.environ.get("TQDM_DISABLE")
+    listener = _Compiling("symlib is compiling. That takes a few seconds, once.\n" if shown else "")
+    try:
+        with event.install_listener("numba:compile", listener):
+            yield
+    finally:
+        if listener.has_paused:
+            gc.enable()

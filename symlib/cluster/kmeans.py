@@ -87,7 +87,7 @@ def _assign(
     packet, squared, least = np.empty((n_columns, WIDTH)), np.empty(WIDTH), np.empty(WIDTH)
     nearest = np.empty(WIDTH)
     for first in range(start, stop, WIDTH):
-        count = min(WIDTH, stop - first)
+        count = np.minimum(WIDTH, stop - first)
         load_packet(X, first, count, packet)
         for j in range(count):
             least[j], nearest[j] = np.inf, 0
@@ -116,7 +116,7 @@ def _move_to_means(totals: Floats, centres: Floats) -> tuple[float, float]:
                 shift = totals[i, d] / totals[i, n_columns]
                 centres[i, d] += shift
                 gain += shift * totals[i, d]
-    return error, max(error - gain, 0.0)
+    return error, np.maximum(error - gain, 0.0)
 
 
 @kernel()
@@ -126,7 +126,7 @@ def _try_centres(
     """For each of ``rows`` as a new centre, write the least squared distances, and their sum."""
     packet, squared = np.empty((X.shape[1], WIDTH)), np.empty(WIDTH)
     for first in range(start, stop, WIDTH):
-        count = min(WIDTH, stop - first)
+        count = np.minimum(WIDTH, stop - first)
         load_packet(X, first, count, packet)
         for trial in range(len(rows)):
             squared_distances(X, rows[trial], packet, count, squared)

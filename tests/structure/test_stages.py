@@ -1,5 +1,7 @@
 """Each fast stage against a naive twin or another library."""
 
+import gc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -125,3 +127,4 @@ def test_compiling_is_announced_once_and_only_when_it_happens(monkeypatch, capsy
         with announce_compiling(True):
             assert second(first(0)) == 3
         assert capsys.readouterr().err.count("compiling") == lines
+        assert gc.isenabled()

@@ -81,10 +81,10 @@ def _cut(
                     labels[root(homes, branch)] = k
                     k += 1
             forked[i] = 1
-        parents[j], forked[i] = i, max(forked[i], forked[j])
+        parents[j], forked[i] = i, np.maximum(forked[i], forked[j])
         a, b = root(homes, starts[edge]), root(homes, ends[edge])
         if labels[a] < 0 or labels[b] < 0:
-            homes[b], labels[a] = a, max(labels[a], labels[b])
+            homes[b], labels[a] = a, np.maximum(labels[a], labels[b])
     for row in range(len(labels)):  # a part that no edge leaves is a cluster too
         if parents[row] == row and not forked[row]:
             labels[root(homes, row)] = k
