@@ -173,8 +173,8 @@ def check_labels(
         )
     if values.dtype.kind in "iu" and noise in (None, -1):
         codes = np.ascontiguousarray(values, dtype=np.int64)
-        if codes.view(np.uint64).max() < len(codes):  # a negative code reads as a huge one
-            sizes = np.bincount(codes)
+        if (last := int(codes.view(np.uint64).max())) < len(codes):  # negative codes read as huge
+            sizes = _counts(codes, last + 1)
             if sizes.all():
                 return codes, sizes
     codes, names = pd.factorize(values)
@@ -188,6 +188,14 @@ def check_labels(
             codes = np.where(kept, kept.cumsum() - 1, -1)[codes]
             return codes, np.bincount(codes + 1)[1:]
     return codes, np.bincount(codes)
+
+
+def _counts(codes: Ints, k: int) -> Ints:
+    """``np.bincount``, which for few clusters would take a quarter of a quick index's time."""
+    if k > 24:
+        return np.bincount(codes)
+    small = codes.astype(np.uint8)
+    return np.array([np.count_nonzero(small == code) for code in range(k)], np.int64)
 
 
 def check_cluster_count(k: int, n_rows: int) -> None:
