@@ -68,8 +68,9 @@ def _by_importance(shape: Shape, quota: int, start: float) -> Queries:
     """A systematic sample that favours outer points, with weights that keep sums unbiased."""
     if quota >= len(shape.radii):
         return shape.every_point()
-    squares = shape.radii**2  # a symmetry distance is a length squared
-    importance = shape.copies * (squares + np.average(squares, weights=shape.copies))
+    # A symmetry distance is a length squared, and some indices square it again.
+    powers = (shape.radii / shape.radii.max()) ** np.array([[0], [2], [6]])
+    importance = shape.copies * (1 / (powers @ shape.copies) @ powers)
     running = importance.cumsum()
     step = running[-1] / quota
     ticks = (start + np.arange(quota)) * step

@@ -56,7 +56,8 @@ class Sweep:
     left_out : list of str
         Default indices that were too slow for the data.
     estimated : list of str
-        Default indices whose values come from a sample of the rows.
+        Default indices whose values come from a sample of the rows. ``sym_fs`` and ``lsym_fs``
+        subtract an exact sum from an estimated one, so near zero their relative error is large.
     """
 
     def __init__(
