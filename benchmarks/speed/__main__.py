@@ -13,7 +13,15 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import against_peers, choosing, everyday, growth, kumar_tables, startup
+from benchmarks.speed import (
+    against_peers,
+    choosing,
+    everyday,
+    growth,
+    kumar_tables,
+    startup,
+    validating,
+)
 from symlib_book import results
 
 _NEED_REAL_DATA = ("real", "real-cores")
@@ -42,6 +50,7 @@ def parts(real: Path, tiny: bool) -> dict[str, Callable[[], Iterable[dict[str, A
         "large": partial(choosing.on_large_data, tiny),
         "real": partial(choosing.on_real_data, real, tiny),
         "real-cores": partial(choosing.second_core, real, tiny),
+        "validate": partial(validating.measure, tiny),
     }
 
 

@@ -13,7 +13,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks.validation", descrip
 task = parser.add_mutually_exclusive_group(required=True)
 task.add_argument("suite", nargs="?", type=Path, help="the folder of the clustering suite")
 task.add_argument("--calibrate", action="store_true", help="print significance.CRITICAL")
-parser.add_argument("--only", nargs="+", choices=("level", "cutters", "power", "time"))
+parser.add_argument("--only", nargs="+", choices=("level", "cutters", "power"))
 options = parser.parse_args()
 if options.suite and not any(options.suite.glob("*/*.data.gz")):
     parser.error(f"{options.suite} holds no BATTERY/NAME.data.gz")
@@ -29,7 +29,6 @@ with threadpool_limits(1):
             "level": studies.level,
             "cutters": studies.cutters,
             "power": lambda: studies.power(options.suite),
-            "time": studies.times,
         }
         for name in options.only or runs:
             runs[name]().to_csv(results.FOLDER / f"validation-{name}.csv", index=False)

@@ -1,6 +1,5 @@
-"""Level on clouds without clusters, power on the suite, and time."""
+"""Level on clouds without clusters, and power on the suite."""
 
-import time
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
@@ -8,13 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering, KMeans, SpectralClustering
-from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
 import symlib
 from benchmarks.accuracy.cases import suite
 from benchmarks.validation import peers
-from symlib.structure.significance import LEVEL, TAILS
+from symlib.structure.significance import LEVEL
 from symlib_book.generated import MESSY_NO_CLUSTERS, NO_CLUSTERS
 
 CLOUDS = {
@@ -90,20 +88,3 @@ def power(folder: Path) -> pd.DataFrame:
         about = {"set": case.name, "kind": "table" if is_table else "shapes"}
         found.append(about | {"validate": symlib.validate(case.X, labels).p_value} | ps)
     return pd.DataFrame(found).round(4)
-
-
-def times() -> pd.DataFrame:
-    """CPU seconds for a p-value, with clouds enough for the peers to reach validate's least."""
-    found, draws, rng = [], round(1 / TAILS[-1]) - 1, np.random.default_rng(0)
-    for n, d in ((200, 2), (1_000, 10), (100, 300), (5_000, 2), (5_000, 20)):
-        X, labels = make_blobs(n, d, centers=3, random_state=0)
-        symlib.validate(X, labels), peers.gap(X, 3, rng, 1)  # load the compiled code
-        marks = [time.process_time()]
-        symlib.validate(X, labels)
-        marks.append(time.process_time())
-        peers.sigclust(X, rng, draws)
-        marks.append(time.process_time())
-        peers.gap(X, 3, rng, draws)
-        found.append((n, d, *np.diff([*marks, time.process_time()])))
-    columns = ["rows", "columns", "validate", "SigClust", "gap statistic"]
-    return pd.DataFrame(found, columns=columns).round(4)
