@@ -36,6 +36,17 @@ def test_neighbours_match_all_the_distances(n, d):
     np.testing.assert_allclose(distances, np.sort(D)[:, :5], rtol=1e-6)
 
 
+@given(SEEDS, st.sampled_from([1e-50, 1.0, 1e50]), st.sampled_from([0, 1e3, 1e7, 1e25]))
+def test_neighbours_are_exact_where_single_precision_cannot_tell(seed, unit, apart):
+    rng = np.random.default_rng(seed)
+    X = unit * (rng.normal(size=(340, 9)) + apart * (rng.random((340, 1)) < 0.2))
+    X[-1] += 1e9 * X.max()
+    D = cdist(X[300:], X[:300])
+    distances, rows = nearest(X[:300], 4, X[300:])
+    np.testing.assert_allclose(distances, np.sort(D)[:, :4], rtol=1e-12)
+    np.testing.assert_allclose(distances, np.take_along_axis(D, rows, 1), rtol=1e-12)
+
+
 @given(SEEDS)
 def test_adjusted_rand_matches_scikit_learn(seed):
     labels = np.random.default_rng(seed).integers([[2], [3], [9]], size=(3, 50))
