@@ -5,12 +5,13 @@ one call is safe under both.
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, reduce
-from itertools import chain
+from itertools import chain, islice
 from math import ceil
 from typing import Any, TypeVar
 
@@ -25,6 +26,7 @@ Result = TypeVar("Result")
 
 # About a millisecond of arithmetic: enough to pay for handing it to a thread.
 BLOCK_STEPS = 4_000_000
+TASKS_AHEAD = 32  # per thread; more would pile up results for a slow reader
 
 _inside_worker = ContextVar("inside_worker", default=False)
 
@@ -65,7 +67,7 @@ def blocks(n: int, steps_each: float, multiple: int = 1) -> list[tuple[int, int]
 
 def slices(n: int, most: int) -> list[slice]:
     """Cut ``range(n)`` into equal tasks of at most so many, whatever the thread count."""
-    size = ceil(n / ceil(n / most)) if n else 1
+    size = most if n <= most else ceil(n / (2 * ceil(n / most / 2)))  # an even number of them
     return [slice(start, start + size) for start in range(0, n, size)]
 
 
@@ -83,8 +85,16 @@ def each_in_parallel(
         yield from progress(map(function, items), len(items), description, enabled=shown)
         return
     pool = ThreadPoolExecutor(threads, initializer=_inside_worker.set, initargs=(True,))
+
+    def results() -> Iterator[Result]:
+        tasks = (pool.submit(function, item) for item in items)
+        ahead = deque(islice(tasks, TASKS_AHEAD * threads))
+        while ahead:
+            ahead.extend(islice(tasks, 1))
+            yield ahead.popleft().result()
+
     try:
-        yield from progress(pool.map(function, items), len(items), description, enabled=shown)
+        yield from progress(results(), len(items), description, enabled=shown)
     finally:
         pool.shutdown(cancel_futures=True)  # an interrupt waits for the running tasks only
 

@@ -71,6 +71,16 @@ def test_an_interrupt_abandons_the_remaining_work(monkeypatch):
     assert len(started) < 1_000
 
 
+def test_results_do_not_pile_up_before_a_slow_reader(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    started = []
+    results = _threads.each_in_parallel(started.append, range(2_000))
+    next(results)
+    threading.Event().wait(0.1)
+    assert len(started) < 100
+    assert len(list(results)) == 1_999
+
+
 def test_import_loads_nothing_heavy_and_progress_shows_only_on_long_work():
     done = python(
         "import sys, symlib\n"
