@@ -41,7 +41,7 @@ def nearest(points: Floats, count: int, queries: Floats | None = None) -> tuple[
         points, step = np.ascontiguousarray(points), max(128, PAIRS_PER_BLOCK // (n + 4 * d))
         origin = np.median(points[:: 1 + n // 100], axis=0)  # keeps the products small
         unit = np.abs(points - origin).max() + 1e-100
-        columns = np.ascontiguousarray(_rough(points, origin, -unit).T)
+        columns = np.ascontiguousarray(_rough(points, origin, -unit).T)  # negated, for the keys
         columns[d] = np.einsum("ij,ij->j", columns[:d], columns[:d]) / 2
 
         def search(part: slice) -> None:
@@ -63,14 +63,17 @@ def _rough(rows: Floats, origin: Floats, unit: float) -> np.ndarray:
 
 
 def _shortlist(queries: np.ndarray, columns: np.ndarray, count: int) -> Ints:
-    """The pairs that may be among the nearest, as places in a table of queries by points."""
+    """The pairs that may be among the nearest, as places in a table of queries by points.
+
+    In a tight group very far from the origin that is every pair, which is slower and still right.
+    """
     (d, n), keys = columns.shape, queries @ columns  # |point|²/2 − point·query
-    # If so many groups of points each have a key within the limit, the nearest points do too.
+    # If ``count`` groups of points each have a key within a limit, the nearest points do too.
     groups = min(n, max(4 * count, 4 * int(n**0.5)))
     least = keys[:, : n - n % groups].reshape(len(keys), -1, groups).min(axis=1)
     limits = np.partition(least, count - 1)[:, count - 1]
     squares = np.einsum("ij,ij->i", queries[:, :-1], queries[:, :-1])
-    limits += 10 * (d + 4) * 2.0**-24 * (squares + np.abs(limits)) + 1e-30  # more than rounding
+    limits += 10 * (d + 4) * 2.0**-24 * (squares + np.abs(limits)) + 1e-30  # covers any rounding
     return np.flatnonzero(keys <= limits[:, None])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib._wording import counted, in_prose
 from symlib.report import sentences
@@ -68,10 +69,10 @@ class Given:
             X = pd.DataFrame(X).copy()
         elif hasattr(X, "tocsr"):
             X = X.tocsr(copy=True)
-        else:  # distances are too many to copy, and describe nothing
-            kind = np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64
-            X = np.ma.filled(np.ma.array(X, kind, copy=metric != "precomputed"), np.nan)
-            X = X.reshape(len(X), -1)
+        elif metric == "precomputed":  # distances are too many to copy, and describe nothing
+            X = np.asarray(X, float)
+        else:
+            X = _copied(np.ma.asarray(X).reshape(len(X), -1))
         return cls(
             X, metric, weights, int(random_state) if isinstance(random_state, Integral) else None
         )
@@ -80,6 +81,17 @@ class Given:
         """Each cluster against the other rows, column by column."""
         described = np.empty((len(labels), 0)) if self.metric == "precomputed" else self.data
         return Contrasts(described, labels, others, self.weights)
+
+
+def _copied(X: np.ma.MaskedArray) -> Floats:
+    """Fresh memory is slow to touch, so every core copies a share."""
+    copy: Floats = np.empty(X.shape, np.float32 if X.dtype == np.float32 else np.float64)
+
+    def fill(part: slice) -> None:
+        copy[part] = np.ma.filled(X[part].astype(copy.dtype), np.nan)
+
+    in_parallel(fill, slices(len(X), 1 + 1_000_000 // X.shape[1]))
+    return copy
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -84,16 +84,21 @@ def _distinct_rows(X: Matrix, weights: Floats | None) -> tuple[Ints, Floats]:
         weighed = X if weights.all() else X[weights > 0]
         low, high = np.fmin.reduce(weighed).astype(float), np.fmax.reduce(weighed).astype(float)
         blend /= np.where(high > low, high - low, 1)
-        keys, identities, has_data = np.empty(n), np.empty(n, np.uint64), np.empty(n, bool)
+        keys, has_data = np.empty(n), np.empty(n, bool)
 
         def read(part: slice) -> None:
-            cells, known = np.add(X[part], 0.0, dtype=float), ~np.isnan(X[part])  # −0 becomes 0
-            keys[part] = ((cells - low) * blend).sum(axis=1, where=known)
-            cells[~known] = np.inf
-            hashes = pd.util.hash_array(cells.ravel())
-            identities[part], has_data[part] = hashes.reshape(-1, d) @ odd, known.any(axis=1)
+            known = ~np.isnan(X[part])
+            keys[part] = ((X[part] - low) * blend).sum(axis=1, where=known)
+            has_data[part] = known.any(axis=1)
 
-        in_parallel(read, slices(n, 1 + 200_000 // d))
+        in_parallel(read, slices(n, step := 1 + 100_000 // d))
+        # Equal rows have equal keys, so only those with equal keys need a closer look.
+        identities = keys.view(np.uint64).copy()
+        tied = np.flatnonzero(pd.Index(keys).duplicated(keep=False))
+        for part in slices(len(tied), step):
+            cells = X[tied[part]].astype(float) + 0.0  # −0 becomes 0
+            hashes = pd.util.hash_array(np.where(np.isnan(cells), np.inf, cells).ravel())
+            identities[tied[part]] = hashes.reshape(-1, d) @ odd
     used = np.flatnonzero((weights > 0) & has_data)
     if len(used) == 0:
         raise ValueError("No row of X has both data and weight.")
