@@ -156,6 +156,13 @@ def shapes(seed: int) -> Case:
     return _case(f"{kind}-{seed}", parts, rng, noise=rng.choice([0, 0, 0.1]))
 
 
+def stretched_shapes(seed: int) -> Case:
+    """Return shapes whose first column is in another unit, 3 to 10 times as large."""
+    case, rng = shapes(seed), np.random.default_rng([9, seed])
+    units = np.r_[rng.uniform(3, 10), np.ones(case.X.shape[1] - 1)]
+    return Case(f"stretched {case.name}", case.X * units, case.references)
+
+
 def _bridge(rng: Rng, n: int) -> Case:
     """Two to four discs or bells in a row, each tied to the next by a thin string of rows."""
     k, apart, round_ = rng.integers(2, 5), rng.uniform(6.5, 10), rng.random() < 0.5
@@ -255,6 +262,17 @@ def table(seed: int) -> Case:
     return _case(f"table-{seed}", [part * unit for part in parts], rng)
 
 
+def sized_table(seed: int) -> Case:
+    """Return two to four kinds of thing that differ in shape, and vary far more in size."""
+    rng = np.random.default_rng([10, seed])
+    k, d, n = rng.integers(2, 5), rng.choice([4, 6, 10]), rng.choice([100, 200])
+    shapes = np.linalg.qr(np.c_[np.ones(d), rng.normal(size=(d, k))])[0].T[1:]
+    centres = np.r_[[np.zeros(d)], shapes[: k - 1]] * rng.uniform(5, 8)
+    spread = rng.uniform(3, 10)
+    parts = [rng.normal(centre, 1, (n, d)) + rng.normal(0, spread, (n, 1)) for centre in centres]
+    return _case(f"sized-{seed}", parts, rng)
+
+
 def _correlated(rng: Rng, n: int, d: int) -> np.ndarray:
     X = rng.normal(size=(n, d)) @ rng.normal(size=(d, d))
     return X / X.std(0)
@@ -288,12 +306,24 @@ def _one_factor(rng: Rng, n: int, d: int) -> np.ndarray:
     return rng.normal(size=(n, 1)) * rng.uniform(0.3, 0.9) + rng.normal(0, 0.8, (n, d))
 
 
+def _long_scale(rng: Rng, n: int, d: int) -> np.ndarray:
+    trait = rng.normal(size=(n, 1)) * rng.uniform(0.8, 1.6)
+    return (3 + trait + rng.normal(0, 0.7, (n, 20 + 2 * d))).round().clip(1, 5)
+
+
+def _strip(rng: Rng, n: int, d: int) -> np.ndarray:
+    along = rng.random((n, 1)) if rng.random() < 0.5 else rng.normal(0, 0.3, (n, 1))
+    return along + rng.normal(0, rng.uniform(0.003, 0.03), (n, 1 + d))
+
+
 def _with_cells(value: float, share: float) -> Callable[[Rng, int, int], np.ndarray]:
     return lambda rng, n, d: np.where(rng.random((n, d)) < share, value, _correlated(rng, n, d))
 
 
 MESSY_NO_CLUSTERS: dict[str, Callable[[Rng, int, int], Any]] = {
     "ratings of one trait": lambda rng, n, d: (3 + _one_factor(rng, n, d)).round().clip(1, 5),
+    "many ratings of a strong trait": _long_scale,
+    "thin strip": _strip,
     "many zeros": lambda rng, n, d: rng.lognormal(size=(n, d)) * (rng.random((n, d)) < 0.6),
     "capped": lambda rng, n, d: rng.normal(size=(n, d)).clip(max=1),
     "filled-in means": _with_cells(0.0, 0.15),
@@ -339,7 +369,9 @@ def faint(seed: int) -> Case:
 FAMILIES: dict[str, Callable[[int], Case]] = {
     "shapes": shapes,
     "hard shapes": hard_shapes,
+    "stretched shapes": stretched_shapes,
     "tables": table,
+    "sized tables": sized_table,
     "surveys": survey,
     "faint": faint,
     "few rows": few_rows,

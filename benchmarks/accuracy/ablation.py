@@ -6,10 +6,12 @@ from symlib.structure.recipe import Recipe
 VARIANTS: dict[str, Recipe] = {
     "choose_k": Recipe(),
     "no dither": Recipe(dither=False),
+    "every pile flagged": Recipe(small_pile=0),
     "long tails left": Recipe(unskew=False),
     "two-group columns shrunk": Recipe(within_groups=False),
     "always standardised": Recipe(keep_shared_unit=False),
     "every column kept": Recipe(select_columns=False),
+    "size left": Recipe(shorten_size=False),
     "twice the axes": Recipe(most_axes=2 * Recipe().most_axes),
     **{f"no {family.NAME}": Recipe(without_family=family.NAME) for family in FAMILIES},
     "no dip test": Recipe(dip=0),
@@ -20,5 +22,6 @@ VARIANTS: dict[str, Recipe] = {
     "no consensus": Recipe(consensus=0),
     "no modularity": Recipe(modularity=0),
     "no detail": Recipe(detail=0),
+    "no wide gaps": Recipe(gaps=0),
     "no clarity": Recipe(clarity=0),
 }

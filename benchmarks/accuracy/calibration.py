@@ -18,17 +18,19 @@ from symlib.structure.recipe import Recipe
 from symlib_book.generated import FAMILIES
 
 COUNTS = {
-    "shapes": 100,
-    "hard shapes": 60,
-    "tables": 80,
+    "shapes": 120,
+    "hard shapes": 100,
+    "stretched shapes": 30,
+    "tables": 120,
+    "sized tables": 20,
     "surveys": 40,
-    "faint": 40,
-    "few rows": 40,
-    "no clusters": 480,
-    "messy, no clusters": 260,
+    "faint": 60,
+    "few rows": 60,
+    "no clusters": 600,
+    "messy, no clusters": 450,
 }
 # An answer of "clusters" may be given to this share of the tuning cases that have none.
-FALSE_ALARMS = 0.015
+FALSE_ALARMS = 0.022
 # Real sets are few, and are what users have.
 REAL_WEIGHT = 6
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import symlib
 from benchmarks.accuracy import outside, peers
@@ -18,21 +19,26 @@ Row = dict[str, Any]
 COUNTS = {
     "shapes": 100,
     "hard shapes": 50,
+    "stretched shapes": 40,
     "tables": 60,
+    "sized tables": 30,
     "surveys": 30,
     "faint": 40,
     "few rows": 40,
     "no clusters": 240,
-    "messy, no clusters": 130,
+    "messy, no clusters": 150,
 }
 ABLATION_COUNTS = {
     "shapes": 20,
     "hard shapes": 15,
+    "stretched shapes": 10,
     "tables": 15,
-    "surveys": 6,
+    "sized tables": 10,
+    "surveys": 10,
     "faint": 10,
+    "few rows": 30,
     "no clusters": 12,
-    "messy, no clusters": 13,
+    "messy, no clusters": 15,
 }
 # The ablation guides the design, so it must not spend the fresh seeds.
 FIRST_ABLATION_SEED = FIRST_FRESH_SEED - 100
@@ -40,8 +46,8 @@ ABLATION_ROWS = 2_000  # of each real set, whose rows are shuffled
 SHAPE_PEER = ("HDBSCAN, size n/50", peers.scaled_hdbscan)
 TABLE_PEER = ("standardised k-means + silhouette", peers.standardised_kmeans)
 GENERATED_PEERS: dict[str, tuple[str, Callable[[Any], np.ndarray]]] = {
-    **dict.fromkeys(["shapes", "hard shapes"], SHAPE_PEER),
-    **dict.fromkeys(["tables", "surveys", "faint", "few rows"], TABLE_PEER),
+    **dict.fromkeys(["shapes", "hard shapes", "stretched shapes"], SHAPE_PEER),
+    **dict.fromkeys(["tables", "sized tables", "surveys", "faint", "few rows"], TABLE_PEER),
 }
 
 
@@ -92,11 +98,18 @@ def on_generated(_: Path) -> Iterator[Row]:
 def ablation(folder: Path) -> Iterator[Row]:
     """Each variant on generated cases, and on the real sets that are not held out."""
     tuning = [("real", case) for case in real(folder / "real") if not is_held_out(case)]
-    for family, whole in (*tuning, *generated(ABLATION_COUNTS, FIRST_ABLATION_SEED)):
-        some = slice(ABLATION_ROWS if family == "real" else None)
-        case = Case(whole.name, whole.X[some], tuple(y[some] for y in whole.references))
-        for method, recipe in VARIANTS.items():
-            yield {"family": family} | marked(case, method, choose_by(recipe, case.X).labels)
+    everything = (*tuning, *generated(ABLATION_COUNTS, FIRST_ABLATION_SEED))
+    for rows in Parallel(-1, return_as="generator")(delayed(_varied)(*each) for each in everything):
+        yield from rows
+
+
+def _varied(family: str, whole: Case) -> list[Row]:
+    some = slice(ABLATION_ROWS if family == "real" else None)
+    case = Case(whole.name, whole.X[some], tuple(y[some] for y in whole.references))
+    return [
+        {"family": family} | marked(case, method, choose_by(recipe, case.X).labels)
+        for method, recipe in VARIANTS.items()
+    ]
 
 
 def peers_on_real(folder: Path) -> Iterator[Row]:

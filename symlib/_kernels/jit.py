@@ -18,10 +18,15 @@ FUSED = frozenset({"contract"})
 REORDERED = frozenset({"contract", "reassoc"})
 
 
-def kernel(fastmath: frozenset[str] = frozenset()) -> Callable[[Function], Function]:
-    """Compile on first call, release the GIL, and cache on disk where there is room to write."""
+def kernel(
+    fastmath: frozenset[str] = frozenset(), *, brief: bool = False
+) -> Callable[[Function], Function]:
+    """Compile on first call, and cache on disk where there is room to write.
+
+    A kernel releases the GIL unless it is ``brief``: getting it back would take longer than it did.
+    """
     options: dict[str, Any] = {
-        "nogil": True,
+        "nogil": not brief,
         "error_model": "numpy",
         "fastmath": set(fastmath) or False,
         "no_cfunc_wrapper": True,

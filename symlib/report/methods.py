@@ -105,6 +105,8 @@ def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
             yield f"The search kept {counted(len(used), 'column')}{which} and set the rest aside."
     if space.is_reduced and schema.metric != "precomputed":
         yield f"The rows were projected onto {choice._model.anchors.shape[1]} principal axes."
+    if space.is_shortened:
+        yield "The longest principal axis had no valley, and was shrunk to the next one's spread."
 
 
 def _outcome(choice: "Choice") -> Iterator[str]:

@@ -4,17 +4,16 @@ import numpy as np
 
 from symlib._kernels.neighbours import nearest
 from symlib._types import Floats, Ints
-from symlib.structure.confidence import CERTAIN_BORDER, border_strengths
-from symlib.structure.evidence import Examiner
+from symlib.structure.convexity import ROWS_COMPARED, Side, elongation
+from symlib.structure.evidence import CERTAIN_BORDER, Examiner
 from symlib.structure.partitions import joined, members, spanning_forest
 
-# Enough of a cluster's rows to tell its shape, and which other cluster is nearest.
-ROWS_COMPARED = 100
 # A cluster with fewer rows than this, and under this share of the largest one's, is a speck.
 FEW_ROWS, SPECK = 10, 0.1
 # A saddle may multiply the dip along a line by the first, or by the second between two strings:
 # clusters with the third's share of their variance on one axis.
 MOST_GAIN, MOST_GAIN_IF_THIN, THIN = 2.0, 1.25, 0.85
+STEP = 0.7  # the step test's weight: neighbours share a density, so it clumps by chance
 
 
 def clusters_to_test(points: Floats, labels: Ints) -> tuple[Ints, Ints]:
@@ -62,29 +61,24 @@ def _by_easiest_way(pairs: Ints, strengths: Floats) -> Floats:
 
 def _examine(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
     """No credit for the dimension: a flat sheet dips as often in 300 columns as in two."""
-    found = examiner.borders(labels)
-    pairs = np.array([border[:2] for border in found], np.int64).reshape(-1, 2)
-    strengths, groups = border_strengths(found, len(found) + 1, examiner.recipe), members(labels)
-    for place, border in enumerate(found):
+    found, points, groups = examiner.borders(labels), examiner.geometry.points, members(labels)
+    strengths = []
+    for border in found:
+        strength = max(border.dip, STEP * border.step) + examiner.recipe.saddle * border.saddle
         # If a straight cut parts two clusters, a true valley shows along the line. A saddle without
         # one is rows packed against the ends of a rating scale, or a chance gap in a string.
         sides = groups[border.first], groups[border.second]
-        if strengths[place] > border.dip and _line_parts(examiner, *sides):
-            thin = all(_is_thin(examiner.geometry.points[rows[:ROWS_COMPARED]]) for rows in sides)
+        if strength > border.dip and _line_parts(examiner, *sides):
+            thin = points.shape[1] > 1 and elongation(points, *sides) > THIN
             gain = MOST_GAIN_IF_THIN if thin else MOST_GAIN
-            strengths[place] = min(strengths[place], max(gain * border.dip, border.step))
-    return pairs, strengths
+            strength = min(strength, max(gain * border.dip, border.step))
+        strengths.append(min(strength, CERTAIN_BORDER))
+    return np.array([border[:2] for border in found], np.int64).reshape(-1, 2), np.array(strengths)
 
 
-def _is_thin(rows: Floats) -> bool:
-    """Whether one axis of several holds nearly all the variance."""
-    variances = np.linalg.svd(rows - rows.mean(axis=0), compute_uv=False) ** 2
-    return len(variances) > 1 and variances[0] > THIN * variances.sum()
-
-
-def _line_parts(examiner: Examiner, first: Ints, second: Ints) -> bool:
+def _line_parts(examiner: Examiner, *sides: Ints) -> bool:
     """Whether both are convex, and a cut across their line leaves nine tenths of each whole."""
-    if (line := examiner.line(examiner.cluster(first), examiner.cluster(second))) is None:
+    if (line := examiner.line(*(Side.of(rows, examiner.geometry) for rows in sides))) is None:
         return False
     places, split = line
     return bool(np.quantile(places[:split], 0.9) < np.quantile(places[split:], 0.1))

@@ -105,27 +105,29 @@ def fit_columns(
         for column in np.flatnonzero(np.fmax.reduce(X) > np.fmin.reduce(X)).tolist()
         if column not in places or np.count_nonzero(widths[column]) > 1
     ] or [0]
-    # An axis of a wide table blends many columns, which wipes out their steps.
-    singly = X.shape[1] <= WIDEST_TABLE and recipe.dither and not exact
-    cells = {c: ties.rounding_cells(X[:, c]) for c in varying if singly and c not in places}
+    dithered = set(varying if recipe.dither and not exact else ())
+    if X.shape[1] > WIDEST_TABLE:  # an axis blends many columns, which wipes out all small steps
+        dithered &= set(ties.coarsest_columns(X, WIDEST_TABLE).tolist())
+    cells = {
+        c: ties.rounding_cells(X[:, c], recipe.small_pile) for c in sorted(dithered - {*places})
+    }
     flags = [(c, value) for c, each in cells.items() for value in each.values[each.is_pile]]
     sources = np.array([*varying, *(column for column, _ in flags)])
     piles = np.array([np.nan] * len(varying) + [value for _, value in flags])
     columns = Columns(sources, piles, codes, places, Scaling.none(len(sources)), np.empty(0))
 
     F = columns.unscaled(X)
-    for feature, column in enumerate(sources if singly else ()):
-        known = ~np.isnan(F[:, feature])
-        draws = rng.random(known.sum())
+    for feature in np.flatnonzero(np.isin(sources, list(dithered))):
+        column, known = sources[feature], ~np.isnan(F[:, feature])
         if feature >= len(varying):
-            F[known, feature] += draws - 0.5
+            F[known, feature] += rng.random(known.sum()) - 0.5
         elif column in places:
-            F[known, feature] += (draws - 0.5) * widths[column][X[known, column].astype(np.int64)]
+            own = widths[column][X[known, column].astype(np.int64)]
+            F[known, feature] += (rng.random(len(own)) - 0.5) * own
         else:
-            values, low, high, _ = cells[column]
-            cell = values.searchsorted(F[known, feature])
-            F[known, feature] = low[cell] + draws * (high - low)[cell]
+            F[:, feature] = cells[column].dithered(F[:, feature], rng)
     ratings = [column for column, each in cells.items() if len(each.values) <= ties.MOST_RATINGS]
+    ratings = ratings if X.shape[1] <= WIDEST_TABLE else []  # a dim pixel is no rating
     is_measured = np.isnan(piles) & ~np.isin(sources, [*places, *ratings])
     scaling = fit_scaling(F, is_measured, recipe)
     Z = scaling.apply(F)

@@ -4,29 +4,17 @@ import numpy as np
 
 from symlib._types import Floats
 from symlib.structure.candidates import Candidates
-from symlib.structure.decision import Ranking
-from symlib.structure.evidence import Border
+from symlib.structure.decision import Ranking, stability
+from symlib.structure.evidence import pooled_dip, wide_gaps
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-20.31, 1.86, 0.71, 1.22, 10.47])
-QUALITY_WEIGHTS = np.array([-2.56, 1.14, 1.32, 1.59])
+PRESENCE_WEIGHTS = np.array([-13.35, 1.41, 0.86, 1.07, 6.63, 3.95, 0.32])
+QUALITY_WEIGHTS = np.array([-2.03, 1.3, 1.36, 0.46])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.44, 0.15
+PRESENT, ABSENT = 0.27, 0.15
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
-# No border counts for more than this, and one that no link crosses counts for as much.
-CERTAIN_BORDER = 8.0
-
-
-def border_strengths(borders: list[Border], k: int, recipe: Recipe) -> Floats:
-    """The k − 1 weakest links of a partition, with no credit for the dimension."""
-    strengths = np.full(k - 1, CERTAIN_BORDER)
-    strengths[: len(borders)] = [
-        max(recipe.dip * each.dip, recipe.step * each.step) + recipe.saddle * each.saddle
-        for each in borders
-    ]
-    return strengths.clip(max=CERTAIN_BORDER)
 
 
 def signs_of_presence(
@@ -38,10 +26,12 @@ def signs_of_presence(
     return np.array(
         [
             1,
-            border_strengths(ranking.borders, k, recipe).mean(),
-            recipe.dip * np.clip(ranking.pooled_dip, 0, 6),
+            ranking.strengths.mean(),
+            recipe.dip * np.clip(pooled_dip(ranking.borders), 0, 6),
             recipe.flatness * np.clip(flatness, 0, 5),
             candidates.modularity[best] / (1 - shares @ shares),  # as a share of its largest value
+            np.log(stability(ranking.backing)[best]),
+            wide_gaps(ranking.borders, k).max(),
         ]
     )
 
@@ -60,4 +50,4 @@ def chance(weights: Floats, signs: Floats) -> float:
 
 def for_rows(n: int) -> float:
     """The share of its confidence that an answer from n rows keeps: more might show more."""
-    return n / (n + 16)
+    return n / (n + 20)

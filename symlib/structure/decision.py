@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symlib._kernels.threads import in_parallel
 from symlib._types import Floats, Ints
 from symlib.structure.candidates import Candidates
-from symlib.structure.evidence import Border, Examiner, weakest_links
+from symlib.structure.evidence import CERTAIN_BORDER, Border, Examiner, weakest_links, wide_gaps
 from symlib.structure.partitions import centroids, joined, spanning_forest
 
 # One candidate backs another by their adjusted Rand index to this power: only near copies count.
@@ -16,7 +17,9 @@ ENOUGH_VOTES = 2.0
 # A border of this strength is as likely real as not.
 EVEN_ODDS = 3.0
 # Candidates with less than this share of the best merit are of no interest.
-NEGLIGIBLE = 0.02
+NEGLIGIBLE = 0.03
+# With fewer coordinates than this in all, threads would mostly wait for each other.
+FEW_CELLS = 20_000
 # Clusters form groups when the groups are this many times farther apart than their members.
 GROUPED = 2.0
 
@@ -29,8 +32,8 @@ class Ranking:
     consensus: Floats
     merit: Floats  # 0 where it is negligible
     best: int
-    borders: list[Border]
-    pooled_dip: float
+    borders: list[Border]  # the weakest links
+    strengths: Floats  # of all k − 1, confirmed
 
 
 def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
@@ -44,25 +47,53 @@ def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
     consensus = np.mean([agreement[:, own].max(axis=1) for own in families], axis=0)
     blindness = np.log(examiner.geometry.dimension / 2)
     promise = (
-        (backing / (backing + ENOUGH_VOTES)) ** recipe.stability
+        stability(backing) ** recipe.stability
         * consensus ** (recipe.consensus * blindness)
-        * candidates.modularity.clip(0.01) ** (recipe.modularity * (1.5 + blindness))
+        * candidates.modularity.clip(0.01) ** (recipe.modularity * 1.5 * (1 + blindness))
         * candidates.ks**recipe.detail
     )
-    # Clarity is at most 1, so a candidate is examined only for as long as it could matter.
-    merit = np.zeros(len(promise))
-    for each in np.argsort(-promise, kind="stable"):
+    merit, borders = _examined(candidates, examiner, promise)
+    ks = candidates.ks
+    links = {each: weakest_links(borders[each], ks[each]) for each in borders}
+    # Few rows make clusters smaller than a neighbourhood. No vote sees those, but a gap shows them.
+    for each, own in links.items():
+        merit[each] *= (1 + wide_gaps(own, ks[each]).sum()) ** (
+            recipe.gaps / candidates.labels.shape[1]
+        )
+    best = int((merit / merit.max()).round(9).argmax())
+    strengths = np.full(ks[best] - 1, CERTAIN_BORDER)
+    strengths[: len(links[best])] = examiner.confirmed(candidates.labels[best], links[best])
+    return Ranking(backing, consensus, merit, best, links[best], strengths)
+
+
+def _examined(
+    candidates: Candidates, examiner: Examiner, promise: Floats
+) -> tuple[Floats, dict[int, list[Border]]]:
+    """Promise times clarity, and the borders of each candidate for which that is not negligible.
+
+    Clarity is at most 1, so a candidate is examined only for as long as it could matter. Threads
+    change how soon one is given up, but not which are.
+    """
+    merit, power = np.zeros(len(promise)), examiner.recipe.clarity
+
+    def examine(each: int) -> list[Border]:
         if (needed := NEGLIGIBLE * merit.max() / promise[each]) >= 1:
-            break
-        too_weak = EVEN_ODDS * needed ** (1 / (4 * recipe.clarity)) if recipe.clarity else np.inf
+            return []
+        too_weak = EVEN_ODDS * needed ** (1 / (4 * power)) if power else 0.0
         borders = examiner.borders(candidates.labels[each], too_weak)
         weakest = min((border.strength for border in borders), default=np.inf)
-        merit[each] = promise[each] * clarity(weakest) ** recipe.clarity
-    best = int((merit / merit.max()).round(9).argmax())
-    merit[merit < NEGLIGIBLE * merit[best]] = 0
-    borders = weakest_links(examiner.borders(candidates.labels[best]), candidates.ks[best])
-    pooled_dip = examiner.pooled_dip(candidates.labels[best], borders)
-    return Ranking(backing, consensus, merit, best, borders, pooled_dip)
+        merit[each] = promise[each] * clarity(weakest) ** power
+        return borders
+
+    order = np.argsort(-promise, kind="stable").tolist()
+    found = in_parallel(examine, order, worthwhile=examiner.geometry.points.size > FEW_CELLS)
+    merit[merit < NEGLIGIBLE * merit.max()] = 0
+    return merit, {each: own for each, own in zip(order, found, strict=True) if merit[each]}
+
+
+def stability(backing: Floats) -> Floats:
+    """From 0 to 1: whether a candidate comes back when the settings change."""
+    return backing / (backing + ENOUGH_VOTES)
 
 
 def clarity(strength: float) -> float:

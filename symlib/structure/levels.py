@@ -16,7 +16,7 @@ MOST_RUNNERS_UP = 3
 
 
 class Level(NamedTuple):
-    """A partition of the anchors, and the share of all the merit that went to its k."""
+    """A partition of the anchors, and its share of the merit of the best at each k."""
 
     labels: Ints
     support: float
@@ -35,11 +35,13 @@ def levels(verdict: Verdict | None, anchors: Anchors) -> list[Level]:
     if verdict is None:
         return [whole]
     candidates, merit = verdict.candidates, verdict.ranking.merit
+    # Only each k's best counts: its near copies are in its merit already.
+    total = sum(merit[candidates.ks == k].max() for k in np.unique(candidates.ks))
     found: dict[int, Level] = {1: whole}
     proposed: dict[int, int] = {}  # a cluster may be lost with the dither
     for each in [verdict.ranking.best, *np.argsort(-merit, kind="stable")]:
         if merit[each] > 0 and (k := candidates.ks[each]) not in proposed:
-            support = presence * merit[candidates.ks == k].sum() / merit.sum()
+            support = presence * merit[each] / total
             labels = anchors.labelled(candidates.labels[each])
             level = Level(labels, support, "; ".join(candidates.proposers(each)))
             first = found.get(level.k, level._replace(support=0.0))

@@ -8,20 +8,23 @@ class Recipe:
     """The defaults are the method."""
 
     dither: bool = True
+    small_pile: float = 0.08  # a pile with less than this share of the rows gets no flag
     unskew: bool = True
     within_groups: bool = True
     keep_shared_unit: bool = True
     select_columns: bool = True
+    shorten_size: bool = True
     most_axes: int = 32
     without_family: str | None = None
     # The weights of the three tests in the strength of a border.
     dip: float = 1.0
-    step: float = 0.7
+    step: float = 1.0
     saddle: float = 3.0
     flatness: float = 1.0
     # The powers of the factors of merit.
     stability: float = 4.0
-    consensus: float = 2.5
+    consensus: float = 3.0
     modularity: float = 1.0
     detail: float = 0.5
     clarity: float = 1.5
+    gaps: float = 40.0  # divided by the number of rows

@@ -1,13 +1,17 @@
-"""Which features carry structure? Noise in the others would blur every neighbourhood."""
+"""Which features and axes carry structure? Noise in the others would blur every neighbourhood."""
 
 import numpy as np
 
 from symlib._types import Floats
+from symlib.structure.scaling import middles_and_spreads, principal_axes
 from symlib.structure.valleys import valley
 
 # In standard errors: one feature must pass the first bar, and then all that pass the second stay.
 DEPENDENT, VALLEY = (4.5, 3.0), (4.0, 2.0)
 FEWEST_ROWS, MOST_ROWS = 50, 3_000
+# An axis so many times as long as the next may drown the few that follow. It does if its own valley
+# is under the first bar, and one of theirs is over the second.
+DOMINANT, SHAPE_AXES, HIDING = 1.8, 3, (2.5, 3.0)
 
 
 def carries_structure(Z: Floats) -> np.ndarray:
@@ -21,6 +25,24 @@ def carries_structure(Z: Floats) -> np.ndarray:
     if not ((strongest > DEPENDENT[0]) | (valleys > VALLEY[0])).any():
         return np.ones(d, bool)
     return (np.maximum(strongest, pooled) > DEPENDENT[1]) | (valleys > VALLEY[1])
+
+
+def without_size(points: Floats) -> Floats:
+    """A matrix that shortens the longest axis, if it has no valley and hides one on another.
+
+    Such an axis is often size, which raises all of a thing's measurements whatever its kind.
+    """
+    n, d = points.shape
+    if d < 2 or n < FEWEST_ROWS:
+        return np.eye(d)
+    axes = principal_axes(points[:MOST_ROWS], SHAPE_AXES + 1)
+    places = points[:MOST_ROWS] @ axes
+    first, second = middles_and_spreads(places[:, :2])[1]
+    if first > DOMINANT * second > 0:
+        valleys = [_best_valley(np.sort(each)) for each in places.T]
+        if valleys[0] < HIDING[0] and max(valleys[1:]) > HIDING[1]:
+            return np.eye(d) - (1 - second / first) * np.outer(axes[:, 0], axes[:, 0])
+    return np.eye(d)
 
 
 def _dependence(Z: Floats) -> Floats:
@@ -42,4 +64,4 @@ def _best_valley(ordered: Floats) -> float:
     n = len(ordered)
     widest_gap = 5 + np.diff(ordered[4:-4]).argmax()
     splits = (n // 8, n // 4, n // 2, n - n // 4, n - n // 8, int(widest_gap))
-    return max(valley(ordered, split)[0] for split in splits)
+    return max(valley(ordered.copy(), split)[0] for split in splits)

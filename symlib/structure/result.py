@@ -37,7 +37,7 @@ class Reading:
     k : int
     labels : ndarray of shape (n_rows,)
     support : float
-        The share of all the candidates' merit that went to this k.
+        Its share of the merit, among the best candidates at each k.
     source : str
         The families of methods that gave it.
     """

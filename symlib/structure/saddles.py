@@ -20,15 +20,16 @@ def saddle_evidence(first: Floats, second: Floats, level: float, m: int, n: int)
         size, evidence = sums[0], 0.0
         if (size >= FEWEST_ROWS and size >= m // 2) or (size >= 3 and size >= n // 16 and m < 8):
             # The log of the ratio of densities, and its Poisson likelihood ratio.
-            contrast = min(max((size * level - sums[1]) / sums[2], 0.0), 50.0)
+            contrast = np.minimum(np.maximum((size * level - sums[1]) / sums[2], 0.0), 50.0)
             ratio = (size + m) * np.log((size + m * np.exp(contrast)) / (size + m)) - m * contrast
             # One chance gap breaks a string of rows; a sheet needs a whole line of them.
-            evidence = max(ratio, 0.0) * min(max(size / sums[3], 1.0), 2.5) ** 2
-        weak, strong = min(weak, evidence), max(strong, evidence)
+            dimension = np.minimum(np.maximum(size / sums[3], 1.0), 2.5)
+            evidence = np.maximum(ratio, 0.0) * dimension * dimension
+        weak, strong = np.minimum(weak, evidence), np.maximum(strong, evidence)
     # A small group has had more places in which to arise by chance.
-    chances = np.log(n) * (1 + np.log(n / max(min(first[0], second[0]), 1.0)))
+    chances = np.log(n) * (1 + np.log(n / np.maximum(np.minimum(first[0], second[0]), 1.0)))
     # Wider smoothing blurs a gap, so the same evidence counts for more.
-    return np.sqrt(weak * min(strong, 16 * weak)) * m**0.75 / chances
+    return np.sqrt(weak * np.minimum(strong, 16 * weak)) * np.power(m, 0.75) / chances
 
 
 @kernel()
@@ -43,20 +44,28 @@ def find_saddles(
             if a != b:
                 links[a, b] += 1 / (1 + place)
                 for s in range(radii.shape[1]):
-                    level = max(logs[row, place], radii[row, s], radii[other, s])
+                    level = np.maximum(logs[row, place], np.maximum(radii[row, s], radii[other, s]))
                     if level < levels[a, b, s]:
                         levels[a, b, s] = levels[b, a, s] = level
 
 
-@kernel()
-def add_denser_rows(
-    rows: Ints, radii: Floats, inverse_dimensions: Floats, levels: Floats, sums: Floats
-) -> None:
-    """Fill the sums that ``saddle_evidence`` takes, a row for each smoothing."""
+@kernel(brief=True)
+def saddle_between(
+    rows: Ints, split: int, radii: Floats, inverse: Floats, levels: Floats, smoothings: Ints
+) -> float:
+    """The root of the evidence between ``rows[:split]`` and the rest, averaged in logs."""
+    count, total = len(levels), 0.0
+    sums = np.zeros((2 * count, 4))
     for i in range(len(rows)):
-        for s in range(len(levels)):
-            if radii[rows[i], s] < levels[s]:
-                sums[s, 0] += 1
-                sums[s, 1] += radii[rows[i], s]
-                sums[s, 2] += inverse_dimensions[rows[i], s]
-                sums[s, 3] += inverse_dimensions[rows[i], len(levels)]
+        row, side = rows[i], count * (i >= split)
+        for s in range(count):
+            is_denser = radii[row, s] < levels[s]
+            sums[side + s, 0] += is_denser
+            sums[side + s, 1] += is_denser * radii[row, s]
+            sums[side + s, 2] += is_denser * inverse[row, s]
+            sums[side + s, 3] += is_denser * inverse[row, count]
+    for s in range(count):
+        total += np.log1p(
+            saddle_evidence(sums[s], sums[count + s], levels[s], smoothings[s], len(radii))
+        )
+    return np.sqrt(np.expm1(total / count))

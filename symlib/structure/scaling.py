@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from symlib._kernels.neighbours import nearest
 from symlib._types import Floats
 from symlib.structure.inputs import WIDEST_TABLE
 from symlib.structure.recipe import Recipe
 
 # A value more spreads away than this would leave few digits for the others in a sum of squares.
 FARTHEST = 1e4
-# Spreads within the first factor share a unit. So do those within the second, if the features have
-# one origin, as principal components do, or are few enough to be a place's coordinates.
-SAME_UNIT, LIKELY_SAME_UNIT, MOST_COORDINATES = 5.0, 12.0, 3
+MOST_COORDINATES = 3  # of a place, in which clusters may have any shape
+# Spreads within the first factor share a unit. So do those within the second in a table, where a
+# wrong guess bends no shape. Within the third they may, and the rows must show whether they do.
+SAME_UNIT, SAME_UNIT_IN_A_TABLE, MAYBE_SAME_UNIT = 2.0, 5.0, 12.0
+CHANCE_STRETCH = 0.04
 POWERS = np.array([1.0, 0.5, 1.5, 0.0, 2.0, -0.5, 2.5, -1.0, 3.0])
+SKEWED_SHARE = 0.3
 MOST_ROWS = 2_000
 
 
@@ -59,7 +63,7 @@ def fit_scaling(F: Floats, is_measured: np.ndarray, recipe: Recipe) -> Scaling:
         _share_within_groups(np.nan_to_num((F - centre) / unit)) if recipe.within_groups else ones
     )
     shared = recipe.keep_shared_unit and bool(is_measured.all())
-    shared = shared and _share_a_unit(centre, unit, within, varies)
+    shared = shared and _share_a_unit(F, centre, unit, within, varies)
     power = ones
     if recipe.unskew and not (shared and len(unit) > WIDEST_TABLE):
         Z = np.nan_to_num((F[: 1 + 50_000 // len(unit)] - centre) / unit)
@@ -101,13 +105,33 @@ def _share_within_groups(Z: Floats) -> Floats:
     return np.sqrt(np.clip(4 * left, 0.1, 1))
 
 
-def _share_a_unit(centre: Floats, unit: Floats, within: Floats, varies: np.ndarray) -> bool:
+def _share_a_unit(
+    F: Floats, centre: Floats, unit: Floats, within: Floats, varies: np.ndarray
+) -> bool:
     offsets, spreads = np.abs(centre - np.median(centre)) / unit * varies, unit * within
-    one_origin = np.mean(offsets <= 1) > 0.9 and offsets[unit.argmax()] <= 2
-    likely = len(unit) <= MOST_COORDINATES or one_origin
+    is_table, is_wide = len(unit) > MOST_COORDINATES, len(unit) > WIDEST_TABLE
     # Some of an image's pixels, or of an embedding's entries, hardly vary.
-    least = np.median(spreads) if len(unit) > WIDEST_TABLE else spreads.min()
-    return bool(spreads.max() <= (LIKELY_SAME_UNIT if likely else SAME_UNIT) * least)
+    ratio = spreads.max() / (np.median(spreads) if is_wide else spreads.min())
+    if ratio <= (SAME_UNIT_IN_A_TABLE if is_table else SAME_UNIT):
+        return True
+    if ratio > MAYBE_SAME_UNIT:
+        return False
+    if is_table and np.mean(offsets <= 1) > 0.9 and offsets[unit.argmax()] <= 2:
+        return True  # one origin, as principal components have
+    return not is_wide and stretch(F - centre, spreads) < CHANCE_STRETCH
+
+
+def stretch(F: Floats, spreads: Floats) -> float:
+    """Do the wider features owe their width to their unit (above 0), or to the clusters' layout?
+
+    Standardise half-way. A unit still stretches every neighbourhood along the wider features,
+    whereas round clusters in a row are now squeezed along them.
+    """
+    Z, logs = np.nan_to_num(F) / np.sqrt(spreads), np.log(spreads) / 2
+    neighbours = nearest(Z, min(len(Z) - 1, int(np.clip(len(Z) // 6, 5, 30))), Z[:500])[1]
+    reaches = np.abs(Z[neighbours] - Z[:500, None]).mean(axis=(0, 1))
+    logs -= logs.mean()
+    return float(np.log(reaches + 1e-12 * reaches.max() + 1e-300) @ logs / (logs @ logs))
 
 
 def _powers(Z: Floats, only_true_tails: bool) -> Floats:
@@ -124,7 +148,8 @@ def _powers(Z: Floats, only_true_tails: bool) -> Floats:
         lead = np.log(upper / lower) * np.sign(1 - powers)
         tails = (np.diff(lead, axis=0, prepend=0) > 0).all(axis=0) & (lead[-1] > np.log(2))
         powers = np.where(tails & (tails.mean() > 0.5), powers, 1)
-    return (1 + powers) / 2
+    # Skew in a few features is more likely a small cluster than the way in which all were measured.
+    return (1 + powers) / 2 if np.mean(np.abs(powers - 1) >= 1) >= SKEWED_SHARE else powers**0
 
 
 def bend(Z: Floats, power: Floats) -> Floats:

@@ -7,16 +7,19 @@ from scipy import sparse
 
 from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
+from symlib.structure import ties
 from symlib.structure.columns import Columns, fit_columns
 from symlib.structure.inputs import WIDEST_TABLE, Matrix, Schema
 from symlib.structure.recipe import Recipe
-from symlib.structure.relevance import carries_structure
+from symlib.structure.relevance import carries_structure, without_size
 from symlib.structure.sample import Sample
 from symlib.structure.scaling import middles_and_spreads, principal_axes
 
 MOST_LANDMARKS = 1_000
 # A sparse matrix that is never negative, and is less full than this, counts words or the like.
 FULLEST_COUNTS = 0.25
+# Distances between rounded rows lie on a lattice. Blurring by this share of its step hides it.
+LATTICE_BLUR = 0.45
 METRICS = {
     "cosine": "directions, for cosine distance",
     "haversine": "places on a sphere",
@@ -74,8 +77,19 @@ class Space:
 
     @property
     def is_reduced(self) -> bool:
-        """Whether each coordinate blends several features."""
-        return self.axes is not None and int(np.count_nonzero(self.axes)) > len(self.axes)
+        """Whether the coordinates are principal axes, and not the features themselves."""
+        if self.axes is None:
+            return False
+        if self.is_shortened:
+            return bool(self.axes.shape[1] < self.axes.any(axis=1).sum())
+        return int(np.count_nonzero(self.axes)) > len(self.axes)
+
+    @property
+    def is_shortened(self) -> bool:
+        """Whether the longest axis of a table was shortened."""
+        if self.columns is None or self.axes is None:
+            return False
+        return bool(np.linalg.norm(self.axes, -2) < 0.99)
 
     @property
     def description(self) -> str:
@@ -87,17 +101,22 @@ class Space:
         else:
             words = METRICS.get(self.schema.metric, "columns as given")
         if self.axes is not None and self.is_reduced:
-            return f"{words}, on {self.axes.shape[1]} principal axes"
-        return words
+            words += f", on {self.axes.shape[1]} principal axes"
+        return words + ", with the longest axis shortened" * self.is_shortened
 
 
 def fit_space(
     X: Matrix, schema: Schema, sample: Sample, rng: np.random.Generator, recipe: Recipe
 ) -> tuple[Space, Floats]:
     """Return the space, and the dithered coordinates of the sample."""
+    dither = recipe.dither and not sample.piles
     if schema.metric == "precomputed":
-        space = _classical_scaling(X, schema, np.unique(sample.rows[:MOST_LANDMARKS]), recipe)
-        return space, space.coordinates(X)[sample.rows]
+        landmarks = np.unique(sample.rows[:MOST_LANDMARKS])
+        space, step = _classical_scaling(X, schema, landmarks, recipe)
+        points = space.coordinates(X)[sample.rows]
+        if dither and points.shape[1] < min(recipe.most_axes, len(landmarks) / 2):
+            points += rng.normal(0, LATTICE_BLUR * step, points.shape)
+        return space, points
     rows, space = X[sample.rows].astype(float, copy=False), Space(schema)
     if sparse.issparse(rows):
         used, holders = np.unique(rows.indices, return_counts=True)
@@ -108,6 +127,8 @@ def fit_space(
         columns, features = fit_columns(rows, schema.levels, sample.piles, rng, recipe)
         space = Space(schema, columns)
     else:
+        if schema.metric == "cosine" and schema.n_columns <= WIDEST_TABLE and dither:
+            rows = np.column_stack([ties.rounding_cells(c).dithered(c, rng) for c in rows.T])
         features = space.features(rows)
 
     d = features.shape[1]
@@ -117,6 +138,8 @@ def fit_space(
     reduced = len(kept) > recipe.most_axes or sparse.issparse(features)
     chosen = features if len(kept) == d else features[:, kept]
     turn = principal_axes(chosen, recipe.most_axes) if reduced else np.eye(len(kept))
+    if space.columns is not None and recipe.shorten_size:
+        turn = turn @ without_size(chosen @ turn)
     axes = np.zeros((d, turn.shape[1]))
     axes[kept] = turn
     lengths = _lengths(rows if space.columns is not None else features)
@@ -126,16 +149,23 @@ def fit_space(
     return space, space.project(features)
 
 
-def _classical_scaling(D: Floats, schema: Schema, landmarks: Ints, recipe: Recipe) -> Space:
-    """Torgerson's coordinates for the landmarks. Gower's formula places other rows among them."""
-    products = -(D[np.ix_(landmarks, landmarks)] ** 2) / 2
+def _classical_scaling(
+    D: Floats, schema: Schema, landmarks: Ints, recipe: Recipe
+) -> tuple[Space, float]:
+    """Torgerson's coordinates for the landmarks, and the step of their lattice if they have one.
+
+    Gower's formula places other rows among them.
+    """
+    distances = D[np.ix_(landmarks, landmarks)].astype(float, copy=False)
+    products = -(distances**2) / 2
     means = products.mean(axis=0)
     sizes, axes = np.linalg.eigh(products - means - means[:, None] + means.mean())
     # Distances that no coordinates have give negative sizes; smaller axes are only distortion.
     count = int(np.clip((sizes > max(-sizes[0], 1e-6 * sizes[-1])).sum(), 1, recipe.most_axes))
     axes = axes[:, : -count - 1 : -1] / np.sqrt(np.maximum(sizes[: -count - 1 : -1], 1e-200))
-    axes /= np.sqrt(sizes[-1] / len(landmarks)) or np.inf
-    return Space(schema, used=landmarks, axes=axes, origin=means @ axes)
+    unit = np.sqrt(sizes[-1] / len(landmarks)) or np.inf
+    space = Space(schema, used=landmarks, axes=axes / unit, origin=means @ axes / unit)
+    return space, ties.lattice_step(distances) / unit
 
 
 def _lengths(rows: Matrix) -> Floats:

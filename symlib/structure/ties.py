@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlib._types import Floats
+from symlib._types import Floats, Ints
+from symlib.structure.recipe import Recipe
 
 # A spike is a value with this many times the rows of the values beside it.
 SPIKE = 3.0
 MOST_RATINGS = 12
 MOST_PILES = 3
-SMALL_PILE = 0.08  # as a share of the rows
 
 
 class Cells(NamedTuple):
@@ -21,8 +21,15 @@ class Cells(NamedTuple):
     high: Floats
     is_pile: np.ndarray
 
+    def dithered(self, column: Floats, rng: np.random.Generator) -> Floats:
+        """Each value moved to a random place in its stretch. A gap stays one."""
+        known = ~np.isnan(column)
+        cell, moved = self.values.searchsorted(column[known]), column.copy()
+        moved[known] = self.low[cell] + rng.random(len(cell)) * (self.high - self.low)[cell]
+        return moved
 
-def rounding_cells(column: Floats) -> Cells:
+
+def rounding_cells(column: Floats, small_pile: float = Recipe.small_pile) -> Cells:
     """A repeated value stands for the stretch half-way to the values on either side."""
     values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
     if len(values) < 2 or counts.max() == 1:
@@ -47,7 +54,7 @@ def rounding_cells(column: Floats) -> Cells:
         spikes[:] = False
     low, high = values - down / 2, values + up / 2
     # A small pile is not worth a feature: it is spread as far as twice its rows reach either way.
-    for small in np.flatnonzero(spikes & (counts < SMALL_PILE * upto[-1])):
+    for small in np.flatnonzero(spikes & (counts < small_pile * upto[-1])):
         ends = upto.searchsorted(upto[small] + np.array([-3, 2]) * counts[small])
         low[small], high[small] = values[ends.clip(max=len(values) - 1)]
         spikes[small] = False
@@ -66,6 +73,22 @@ def level_widths(counts: np.ndarray) -> Floats:
     """A rare level between common ones is narrow, so that one column alone has no valley."""
     rim = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     return counts / rim
+
+
+def coarsest_columns(X: Floats, count: int) -> Ints:
+    """Up to so many columns with a few common values, the fewest first: flags, then ratings."""
+    ordered = np.sort(X[:200], axis=0)
+    levels = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
+    is_spread = ordered[len(ordered) // 10] != ordered[-1 - len(ordered) // 10]
+    coarse = np.flatnonzero((levels <= MOST_RATINGS) & is_spread)
+    return coarse[np.argsort(levels[coarse], kind="stable")[:count]]
+
+
+def lattice_step(distances: Floats) -> float:
+    """The distance at which many rows have their nearest neighbour, or 0 if there is none."""
+    nearest = np.sort(np.where(distances > 0, distances, np.inf).min(axis=1))
+    step, other = nearest[0], nearest[max(2, len(nearest) // 10) % len(nearest)]
+    return float(step) if np.isfinite(step) and np.isclose(step, other, atol=0) else 0.0
 
 
 def missing_codes(X: Floats) -> Floats:

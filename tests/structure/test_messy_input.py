@@ -50,6 +50,13 @@ ONE_CLOUD = {
     "one column of levels": lambda r: pd.DataFrame(
         {"x": r.normal(size=600), "y": r.normal(size=600), "shop": r.choice(list("abcd"), 600)}
     ),
+    "a flag among many columns": lambda r: np.c_[
+        r.normal(size=(600, 60)), 4 * r.integers(2, size=600)
+    ],
+    "many ratings of one trait": lambda r: (
+        (3 + r.normal(0, 1.2, (500, 1)) + r.normal(0, 0.7, (500, 40))).round().clip(1, 5)
+    ),
+    "a thin strip": lambda r: r.random((500, 1)) + r.normal(0, 0.01, (500, 3)),
     "unrelated answers": lambda r: pd.DataFrame(r.choice(list("abc"), (800, 6))),
 }
 
@@ -69,6 +76,45 @@ def test_piles_levels_and_gaps_make_no_clusters(kind):
 )
 def test_a_short_list_of_values(values, k):
     assert choose_k(values).k == k
+
+
+@pytest.mark.parametrize("metric", ["cosine", "precomputed"])
+@pytest.mark.parametrize(("levels", "columns"), [(2, 6), (5, 3), (5, 2)])
+def test_rounding_makes_no_clusters_under_other_metrics(metric, levels, columns):
+    r = np.random.default_rng(0)
+    noise = r.integers(1, levels + 1, (600, columns))
+    groups = noise + 3 * levels * np.eye(columns)[np.arange(600) % 2]
+    given = [cdist(X, X) if metric == "precomputed" else X for X in (noise, groups)]
+    assert [choose_k(X, metric=metric).k for X in given] == [1, 2]
+
+
+@pytest.mark.parametrize("unit", [0.1, 0.25, 3, 6, 11])
+def test_shapes_are_found_when_one_column_has_another_unit(unit):
+    X, y = make_moons(500, noise=0.06, random_state=0)
+    assert ari(y, choose_k(X * [unit, 1]).labels) > 0.98
+
+
+def test_round_clusters_in_a_row_keep_their_unit():
+    X, y = make_blobs(600, centers=[[7 * place, 0] for place in range(5)], random_state=0)
+    found = choose_k(X)
+    assert found.scaling == "columns as given"
+    assert ari(y, found.labels) > 0.98
+
+
+def test_kinds_are_found_under_a_common_size():
+    r = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    found = choose_k(r.normal(np.outer(y, [3, -3, 3, -3, 0])) + r.normal(0, 8, (400, 1)))
+    assert ari(y, found.labels) > 0.95
+    assert found.scaling == "columns as given, with the longest axis shortened"
+    assert "was shrunk" in found.methods()
+    assert "projected" not in found.methods()
+
+
+def test_a_few_rows_beyond_a_wide_gap_are_a_cluster():
+    y = np.repeat(np.arange(4), [20, 5, 18, 6])
+    X = np.random.default_rng(0).normal(np.outer(y, [7, 7]))
+    assert ari(y, choose_k(X).labels) == 1
 
 
 def test_zeros_are_a_cluster_when_other_columns_agree():

@@ -67,11 +67,24 @@ def test_each_row_is_placed_by_a_regression_that_did_not_see_it(seed):
     np.testing.assert_allclose(places, expected, atol=1e-6)
 
 
-def test_the_depth_of_a_valley_is_that_of_the_density():
+@given(SEEDS)
+def test_selection_matches_sorting(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=rng.integers(1, 60)).round(rng.integers(3))
+    rank, ordered = rng.integers(len(values)), np.sort(values)
+    assert valleys.ranked(values, rank) == values[rank] == ordered[rank]
+    assert np.sort(values[:rank]).tolist() == ordered[:rank].tolist()
+    assert np.sort(values).tolist() == ordered.tolist()
+
+
+def test_the_windows_of_a_valley_hold_what_the_density_says():
     bell = norm.ppf((np.arange(20_000) + 0.5) / 20_000)
-    evidence, depth = valleys.valley(np.r_[bell, bell + 6], len(bell))
+    both = np.concatenate([np.random.default_rng(0).permutation(bell) + at for at in (0, 6)])
+    evidence, width, peaks, middle = valleys.valley(both, len(bell))
     assert evidence > 50
-    assert 0.85 < depth < 1 - 2 * norm.pdf(3) / norm.pdf(0)
+    assert width == pytest.approx(6 / 1.15, rel=0.01)  # the spread is taken a bin wider
+    assert peaks == pytest.approx(20_000 * (2 * norm.cdf(1.2) - 1), abs=3)
+    assert middle == pytest.approx(40_000 * (norm.cdf(4.2) - norm.cdf(1.8)), abs=3)
     assert valleys.valley(bell, 10_000)[0] == valleys.valley(np.arange(2e4), 10_000)[0] == 0
 
 
