@@ -5,6 +5,7 @@ the sets of DATA/suite and DATA/real that are not held out.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,8 @@ COUNTS = {
 }
 # An answer of "clusters" may be given to this share of the tuning cases that have none.
 FALSE_ALARMS = 0.022
-# Real sets are few, and are what users have.
-REAL_WEIGHT = 6
+# Real sets are few, and are what users have. Each comes again as parts, which fail in other ways.
+REAL_WEIGHT, PARTS = 4, 6
 
 
 def observe(case: Case) -> dict[str, Any] | None:
@@ -50,11 +51,24 @@ def observe(case: Case) -> dict[str, Any] | None:
     }
 
 
+def parts(case: Case) -> Iterator[Case]:
+    """Random draws of the rows; every other one from half of the classes, if there are many."""
+    rng, classes = np.random.default_rng(0), case.references[0]
+    for turn in range(PARTS):
+        kept = rng.permutation(classes.max() + 1)
+        kept = kept[: max(3, len(kept) // 2)] if turn % 2 else kept
+        rows = rng.permutation(np.flatnonzero(np.isin(classes, kept)))
+        rows = rows[: np.clip(int(0.8 * len(rows)), 100, 2_000)]
+        references = tuple(np.unique(y[rows], return_inverse=True)[1] for y in case.references)
+        yield Case(case.name, case.X.take(rows, axis=0), references)
+
+
 def main(folder: Path) -> None:
     """Print both lines of weights."""
     published = [
         c for c in (*suite(folder / "suite"), *real(folder / "real")) if not is_held_out(c)
     ]
+    published += [part for case in published if "/" not in case.name for part in parts(case)]
     cases = [FAMILIES[name](seed) for name, count in COUNTS.items() for seed in range(count)]
     weights = [1] * len(cases) + [1 if "/" in case.name else REAL_WEIGHT for case in published]
     seen = Parallel(-1)(delayed(observe)(case) for case in cases + published)

@@ -96,8 +96,9 @@ def on_generated(_: Path) -> Iterator[Row]:
 
 
 def ablation(folder: Path) -> Iterator[Row]:
-    """Each variant on generated cases, and on the real sets that are not held out."""
+    """Each variant on generated cases, the real sets that are not held out, and the suite's UCI."""
     tuning = [("real", case) for case in real(folder / "real") if not is_held_out(case)]
+    tuning += [("UCI", case) for case in suite(folder / "suite") if case.name.startswith("uci/")]
     everything = (*tuning, *generated(ABLATION_COUNTS, FIRST_ABLATION_SEED))
     for rows in Parallel(-1, return_as="generator")(delayed(_varied)(*each) for each in everything):
         yield from rows

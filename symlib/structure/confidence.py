@@ -9,10 +9,10 @@ from symlib.structure.evidence import pooled_dip, wide_gaps
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-13.35, 1.41, 0.86, 1.07, 6.63, 3.95, 0.32])
-QUALITY_WEIGHTS = np.array([-2.03, 1.3, 1.36, 0.46])
+PRESENCE_WEIGHTS = np.array([-13.58, 1.43, 0.89, 1.1, 6.8, 4.06, 0.36])
+QUALITY_WEIGHTS = np.array([-1.81, 0.97, 1.33, 0.61])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.27, 0.15
+PRESENT, ABSENT = 0.28, 0.15
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 
@@ -37,10 +37,11 @@ def signs_of_presence(
 
 
 def signs_of_quality(candidates: Candidates, ranking: Ranking) -> Floats:
-    """A constant, the best candidate's backing, its agreement with its rivals, its modularity."""
+    """A constant, the best one's backing, and its agreement with rivals and the most modular."""
     best = ranking.best
     rivals = ranking.merit @ candidates.agreement[best] / ranking.merit.sum()
-    return np.array([1, np.log(ranking.backing[best]), rivals, candidates.modularity[best]])
+    finest = candidates.agreement[best, candidates.modularity.argmax()]  # low if more could be said
+    return np.array([1, np.log(ranking.backing[best]), rivals, finest])
 
 
 def chance(weights: Floats, signs: Floats) -> float:

@@ -39,7 +39,6 @@ def validate(
     X : array-like, DataFrame or sparse matrix of shape (n_rows, n_columns)
         Whatever ``choose_k`` takes, and read and scaled in the same way. Pass every row that was
         clustered: leaving out the noise, or the doubtful rows, digs valleys that were not there.
-        Rounding is allowed for only in up to 48 columns, with the Euclidean metric.
     labels : array-like of shape (n_rows,)
         Numbers, text or categories, for at most 1,000 clusters. −1 is noise; in the test such a row
         counts for the cluster nearest to it. So does a cluster of under ten rows, if another is
