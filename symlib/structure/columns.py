@@ -106,12 +106,12 @@ def fit_columns(
         if column not in places or np.count_nonzero(widths[column]) > 1
     ] or [0]
     dithered = set(varying if recipe.dither and not exact else ())
-    if X.shape[1] > WIDEST_TABLE:  # an axis blends many columns, which wipes out all small steps
+    if is_wide := X.shape[1] > WIDEST_TABLE:  # its axes blend columns, which wipes out small steps
         dithered &= set(ties.coarsest_columns(X, WIDEST_TABLE).tolist())
-    cells = {
-        c: ties.rounding_cells(X[:, c], recipe.small_pile) for c in sorted(dithered - {*places})
-    }
-    flags = [(c, value) for c, each in cells.items() for value in each.values[each.is_pile]]
+    numbers = sorted(dithered - {*places})
+    cells = {c: ties.rounding_cells(X[:, c], 0 if is_wide else recipe.small_pile) for c in numbers}
+    read = {} if is_wide else cells  # a pixel that is often dark is no pile, and no rating
+    flags = [(c, value) for c, each in read.items() for value in each.values[each.is_pile]]
     sources = np.array([*varying, *(column for column, _ in flags)])
     piles = np.array([np.nan] * len(varying) + [value for _, value in flags])
     columns = Columns(sources, piles, codes, places, Scaling.none(len(sources)), np.empty(0))
@@ -126,8 +126,7 @@ def fit_columns(
             F[known, feature] += (rng.random(len(own)) - 0.5) * own
         else:
             F[:, feature] = cells[column].dithered(F[:, feature], rng)
-    ratings = [column for column, each in cells.items() if len(each.values) <= ties.MOST_RATINGS]
-    ratings = ratings if X.shape[1] <= WIDEST_TABLE else []  # a dim pixel is no rating
+    ratings = [column for column, each in read.items() if len(each.values) <= ties.MOST_RATINGS]
     is_measured = np.isnan(piles) & ~np.isin(sources, [*places, *ratings])
     scaling = fit_scaling(F, is_measured, recipe)
     Z = scaling.apply(F)

@@ -9,8 +9,8 @@ from symlib.structure.evidence import pooled_dip, wide_gaps
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-13.58, 1.43, 0.89, 1.1, 6.8, 4.06, 0.36])
-QUALITY_WEIGHTS = np.array([-1.81, 0.97, 1.33, 0.61])
+PRESENCE_WEIGHTS = np.array([-13.59, 1.43, 0.89, 1.1, 6.82, 4.05, 0.36])
+QUALITY_WEIGHTS = np.array([-1.89, 0.97, 1.42, 0.62])
 # From this chance the answer is "clusters", and below the second it is "none".
 PRESENT, ABSENT = 0.28, 0.15
 # Too few rows to rule clusters out.

@@ -10,6 +10,7 @@ from symlib.structure.recipe import Recipe
 # A spike is a value with this many times the rows of the values beside it.
 SPIKE = 3.0
 MOST_RATINGS = 12
+MOST_COARSE_LEVELS = 7
 MOST_PILES = 3
 
 
@@ -80,7 +81,7 @@ def coarsest_columns(X: Floats, count: int) -> Ints:
     ordered = np.sort(X[:200], axis=0)
     levels = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
     is_spread = ordered[len(ordered) // 10] != ordered[-1 - len(ordered) // 10]
-    coarse = np.flatnonzero((levels <= MOST_RATINGS) & is_spread)
+    coarse = np.flatnonzero((levels <= MOST_COARSE_LEVELS) & is_spread)
     return coarse[np.argsort(levels[coarse], kind="stable")[:count]]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_blobs, make_moons
+from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score as ari
 
 import symlib
@@ -109,6 +109,13 @@ def test_kinds_are_found_under_a_common_size():
     assert found.scaling == "columns as given, with the longest axis shortened"
     assert "was shrunk" in found.methods()
     assert "projected" not in found.methods()
+
+
+def test_pixels_keep_their_unit():
+    digits = load_digits()
+    found = choose_k(digits.data)
+    assert found.scaling.startswith("columns as given")
+    assert ari(digits.target, found.labels) > 0.8
 
 
 def test_a_few_rows_beyond_a_wide_gap_are_a_cluster():
