@@ -16,6 +16,8 @@ SHARPNESS = 16
 ENOUGH_VOTES = 2.0
 # A border of this strength is as likely real as not.
 EVEN_ODDS = 3.0
+# Weaker borders than this are all alike, so none is a reason to prefer another candidate.
+HOPELESS = 0.3
 # Candidates with less than this share of the best merit are of no interest.
 NEGLIGIBLE = 0.03
 # With fewer coordinates than this in all, threads would mostly wait for each other.
@@ -53,13 +55,11 @@ def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
         * candidates.ks**recipe.detail
     )
     merit, borders = _examined(candidates, examiner, promise)
-    ks = candidates.ks
+    ks, n = candidates.ks, candidates.labels.shape[1]
     links = {each: weakest_links(borders[each], ks[each]) for each in borders}
     # Few rows make clusters smaller than a neighbourhood. No vote sees those, but a gap shows them.
     for each, own in links.items():
-        merit[each] *= (1 + wide_gaps(own, ks[each]).sum()) ** (
-            recipe.gaps / candidates.labels.shape[1]
-        )
+        merit[each] *= (1 + wide_gaps(own, ks[each]).sum()) ** (recipe.gaps / n)
     best = int((merit / merit.max()).round(9).argmax())
     strengths = np.full(ks[best] - 1, CERTAIN_BORDER)
     strengths[: len(links[best])] = examiner.confirmed(candidates.labels[best], links[best])
@@ -80,7 +80,7 @@ def _examined(
         if (needed := NEGLIGIBLE * merit.max() / promise[each]) >= 1:
             return []
         too_weak = EVEN_ODDS * needed ** (1 / (4 * power)) if power else 0.0
-        borders = examiner.borders(candidates.labels[each], too_weak)
+        borders = examiner.borders(candidates.labels[each], too_weak * (too_weak > HOPELESS))
         weakest = min((border.strength for border in borders), default=np.inf)
         merit[each] = promise[each] * clarity(weakest) ** power
         return borders
@@ -98,7 +98,7 @@ def stability(backing: Floats) -> Floats:
 
 def clarity(strength: float) -> float:
     """From 0 to 1: roughly the chance that a border of this strength is real."""
-    return 1 / (1 + (EVEN_ODDS / max(strength, EVEN_ODDS / 10)) ** 4)
+    return 1 / (1 + (EVEN_ODDS / max(strength, HOPELESS)) ** 4)
 
 
 def coarser_level(points: Floats, labels: Ints) -> Ints | None:

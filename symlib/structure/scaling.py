@@ -16,9 +16,9 @@ MOST_COORDINATES = 3  # of a place, in which clusters may have any shape
 # Spreads within the first factor share a unit. So do those within the second in a table, where a
 # wrong guess bends no shape. Within the third they may, and the rows must show whether they do.
 SAME_UNIT, SAME_UNIT_IN_A_TABLE, MAYBE_SAME_UNIT = 2.0, 5.0, 12.0
-CHANCE_STRETCH = 0.04
+CHANCE_STRETCH = 0.04  # see stretch
 POWERS = np.array([1.0, 0.5, 1.5, 0.0, 2.0, -0.5, 2.5, -1.0, 3.0])
-SKEWED_SHARE = 0.3
+SKEWED_SHARE = 0.3  # of the features, before any is bent
 MOST_ROWS = 2_000
 
 

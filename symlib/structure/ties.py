@@ -88,7 +88,7 @@ def coarsest_columns(X: Floats, count: int) -> Ints:
 def lattice_step(distances: Floats) -> float:
     """The distance at which many rows have their nearest neighbour, or 0 if there is none."""
     nearest = np.sort(np.where(distances > 0, distances, np.inf).min(axis=1))
-    step, other = nearest[0], nearest[max(2, len(nearest) // 10) % len(nearest)]
+    step, other = nearest[0], nearest[min(max(2, len(nearest) // 10), len(nearest) - 1)]
     return float(step) if np.isfinite(step) and np.isclose(step, other, atol=0) else 0.0
 
 

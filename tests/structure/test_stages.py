@@ -15,10 +15,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from symlib._kernels.jit import announce_compiling
 from symlib._kernels.neighbours import nearest
-from symlib.structure import candidates, partitions, relevance, scaling, ties, valleys
+from symlib.structure import candidates, decision, partitions, relevance, scaling, ties, valleys
+from symlib.structure.evidence import Examiner
 from symlib.structure.families import communities, kmeans, tree
 from symlib.structure.flatness import flatness
 from symlib.structure.geometry import build_geometry
+from symlib.structure.recipe import Recipe
 
 SEEDS = st.integers(0, 1_000)
 
@@ -152,3 +154,14 @@ def test_compiling_is_announced_once_and_only_when_it_happens(monkeypatch, capsy
             assert second(first(0)) == 3
         assert capsys.readouterr().err.count("compiling") == lines
         assert gc.isenabled()
+
+
+def test_a_winner_among_hopeless_candidates_has_every_border_examined():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    geometry = geometry_of(X)
+    slices = [np.argsort(np.argsort(X[:, 0])) * k // 200 for k in (5, 8)]
+    labels = np.array([np.where(np.arange(200) == 0, each.max() + 1, each) for each in slices])
+    pool = candidates.Candidates(labels, np.array([[1.0], [0.9]]), np.eye(2), np.array([0.7, 0.6]))
+    ranking = decision.rank(pool, Examiner(geometry, Recipe()))
+    assert len(ranking.borders) == pool.ks[ranking.best] - 1
+    assert ranking.strengths.max() < 3
