@@ -9,10 +9,10 @@ from symlib.structure.evidence import pooled_dip, wide_gaps
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-13.59, 1.43, 0.89, 1.1, 6.82, 4.05, 0.36])
+PRESENCE_WEIGHTS = np.array([-13.37, 1.57, 0.83, 1.06, 5.84, 3.45, 1.55])
 QUALITY_WEIGHTS = np.array([-1.89, 0.97, 1.42, 0.62])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.28, 0.15
+PRESENT, ABSENT = 0.29, 0.15
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 
