@@ -72,6 +72,8 @@ class Columns:
             costs = ~gaps @ squares.T - 2 * np.nan_to_num(Z[part]) @ lent.T
             if rng is not None:  # or rows with nothing to match on would all ask the same donors
                 costs += 1e-6 * rng.random(costs.shape, np.float32)
+            else:  # a tie would fall differently on each processor
+                costs += 1e-10 * np.arange(len(lent))
             row, feature = np.nonzero(gaps)
             cells = np.argpartition(costs, asked - 1)[row, :asked], feature[:, None]
             weights, offers = has[cells] * 1.0, values[cells]

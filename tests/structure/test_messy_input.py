@@ -220,6 +220,14 @@ def test_every_row_with_gaps_is_labelled():
     assert ari(TRUTH, found.labels) > 0.9
 
 
+def test_a_row_with_no_data_asks_the_first_donors():
+    found = choose_k(BLOBS)
+    columns = found._model.space.columns
+    np.testing.assert_allclose(
+        columns.features(np.full((1, 3), np.nan))[0], columns.donors[:20].mean(0)
+    )
+
+
 def test_cosine_ignores_length():
     r = np.random.default_rng(0)
     X = (r.normal(size=(3, 20))[TRUTH] + r.normal(0, 0.4, (450, 20))) * r.lognormal(0, 2, (450, 1))
