@@ -316,6 +316,21 @@ def _strip(rng: Rng, n: int, d: int) -> np.ndarray:
     return along + rng.normal(0, rng.uniform(0.003, 0.03), (n, 1 + d))
 
 
+def _bent(rng: Rng, n: int, d: int) -> np.ndarray:
+    X = rng.normal(size=(n, d + 1))
+    return X + np.append(0, rng.normal(0, 0.4, d)) * X[:, :1] ** 2
+
+
+def _floored(rng: Rng, n: int, d: int) -> np.ndarray:
+    traits = rng.normal(size=(n, 2)) @ rng.normal(size=(2, d + 1)) + rng.normal(size=d + 1)
+    return np.logaddexp(0, traits) + rng.normal(0, 0.3, traits.shape)
+
+
+def _fan(rng: Rng, n: int, d: int) -> np.ndarray:
+    trait = rng.normal(size=(n, 1))
+    return trait * rng.normal(size=d + 1) + np.exp(0.4 * trait) * rng.normal(size=(n, d + 1))
+
+
 def _with_cells(value: float, share: float) -> Callable[[Rng, int, int], np.ndarray]:
     return lambda rng, n, d: np.where(rng.random((n, d)) < share, value, _correlated(rng, n, d))
 
@@ -338,6 +353,9 @@ MESSY_NO_CLUSTERS: dict[str, Callable[[Rng, int, int], Any]] = {
     "few even rows": lambda rng, n, d: rng.random((rng.integers(8, 50), d)),
     "many columns": lambda rng, n, d: rng.normal(size=(n // 2, 20 * d)) * rng.uniform(1, 2, 20 * d),
     "resampled": lambda rng, n, d: rng.normal(size=(n, d + 1))[rng.integers(n, size=n)],
+    "bent cloud": _bent,
+    "traits with a floor": _floored,
+    "fan": _fan,
 }
 
 

@@ -14,6 +14,7 @@ from joblib import Parallel, delayed
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.accuracy.cases import Case, is_held_out, real, suite
+from symlib.structure.confidence import handicaps
 from symlib.structure.pipeline import prepare, search
 from symlib.structure.recipe import Recipe
 from symlib_book.generated import FAMILIES
@@ -28,10 +29,10 @@ COUNTS = {
     "faint": 60,
     "few rows": 60,
     "no clusters": 600,
-    "messy, no clusters": 450,
+    "messy, no clusters": 540,
 }
 # An answer of "clusters" may be given to this share of the tuning cases that have none.
-FALSE_ALARMS = 0.022
+FALSE_ALARMS = 0.02
 # Real sets are few, and are what users have. Each comes again as parts, which fail in other ways.
 REAL_WEIGHT, PARTS = 4, 6
 
@@ -45,6 +46,7 @@ def observe(case: Case) -> dict[str, Any] | None:
     references = tuple(y[prepared.sample.all_rows] for y in case.references)
     return {
         "presence": verdict.signs_of_presence,
+        "handicaps": handicaps(verdict.ranking),
         "quality": verdict.signs_of_quality,
         "has_clusters": references[0].max() > 0,
         "ari": max(0.0, Case(case.name, None, references).mark(verdict.best)[0]),
@@ -73,17 +75,23 @@ def main(folder: Path) -> None:
     weights = [1] * len(cases) + [1 if "/" in case.name else REAL_WEIGHT for case in published]
     seen = Parallel(-1)(delayed(observe)(case) for case in cases + published)
     weight = np.array([w for w, each in zip(weights, seen, strict=True) if each])
-    presence, quality, real_ones, ari = (
-        np.array([each[key] for each in seen if each])
-        for key in ("presence", "quality", "has_clusters", "ari")
+    found = [each for each in seen if each]
+    quality, real_ones, ari = (
+        np.array([each[key] for each in found]) for key in ("quality", "has_clusters", "ari")
     )
 
     # A poor candidate in data with clusters says nothing of what clusters look like.
     used = ~real_ones | (ari > 0.4)
-    model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000).fit(
-        presence[used], real_ones[used]
-    )
-    odds = presence[~real_ones] @ model.coef_[0]
+    # The first fit is on each case's winner, the second on the contender that the first favours.
+    presence = np.array([each["presence"][0] for each in found])
+    for _ in range(2):
+        model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
+        model.fit(presence[used], real_ones[used])
+        own = [each["presence"] @ model.coef_[0] - each["handicaps"] for each in found]
+        presence = np.array(
+            [each["presence"][z.argmax()] for each, z in zip(found, own, strict=True)]
+        )
+    odds = np.array([z.max() for z in own])[~real_ones]
     print("PRESENCE_WEIGHTS", model.coef_[0].round(2).tolist())
     print("PRESENT", round(1 / (1 + np.exp(-np.quantile(odds, 1 - FALSE_ALARMS))), 2))
 

@@ -26,7 +26,7 @@ COUNTS = {
     "faint": 40,
     "few rows": 40,
     "no clusters": 240,
-    "messy, no clusters": 150,
+    "messy, no clusters": 180,
 }
 ABLATION_COUNTS = {
     "shapes": 20,
@@ -38,11 +38,13 @@ ABLATION_COUNTS = {
     "faint": 10,
     "few rows": 30,
     "no clusters": 12,
-    "messy, no clusters": 15,
+    "messy, no clusters": 18,
 }
 # The ablation guides the design, so it must not spend the fresh seeds.
 FIRST_ABLATION_SEED = FIRST_FRESH_SEED - 100
 ABLATION_ROWS = 2_000  # of each real set, whose rows are shuffled
+# The method was tuned with the default seed, so that seed may be a lucky one.
+OTHER_SEEDS = range(1, 6)
 SHAPE_PEER = ("HDBSCAN, size n/50", peers.scaled_hdbscan)
 TABLE_PEER = ("standardised k-means + silhouette", peers.standardised_kmeans)
 GENERATED_PEERS: dict[str, tuple[str, Callable[[Any], np.ndarray]]] = {
@@ -81,7 +83,13 @@ def generated(counts: dict[str, int], first: int = FIRST_FRESH_SEED) -> Iterator
 def on_real(folder: Path) -> Iterator[Row]:
     """choose_k on the real sets, whose names start with their kind."""
     for case in real(folder / "real"):
-        yield ours(case) | {"kind": case.name.partition("-")[0], "held_out": is_held_out(case)}
+        others = [symlib.choose_k(case.X, random_state=s, progress=False) for s in OTHER_SEEDS]
+        yield ours(case) | {
+            "kind": case.name.partition("-")[0],
+            "held_out": is_held_out(case),
+            "ari_other_seeds": round(np.mean([case.mark(each.labels)[0] for each in others]), 3),
+            "k_other_seeds": " ".join(str(each.k) for each in others),
+        }
 
 
 def on_suite(folder: Path) -> Iterator[Row]:

@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 # About a millisecond of arithmetic: enough to pay for handing it to a thread.
 BLOCK_STEPS = 4_000_000
+CELLS_PER_TASK = 150_000  # for a few passes of NumPy, which then stay in the cache
 TASKS_AHEAD = 32  # per thread; more would pile up results for a slow reader
 
 _inside_worker = ContextVar("inside_worker", default=False)
@@ -110,6 +111,12 @@ def in_parallel(
     if not worthwhile:
         return [function(item) for item in items]
     return list(each_in_parallel(function, items, description))
+
+
+def by_columns(function: Callable[[Floats], Floats], X: Floats) -> Floats:
+    """``function(X)``, for one that has an entry in its last axis for each column by itself."""
+    parts = slices(X.shape[1], 1 + CELLS_PER_TASK // len(X))
+    return np.concatenate(in_parallel(lambda part: function(X[:, part]), parts), axis=-1)
 
 
 def add_over_rows(

@@ -124,11 +124,6 @@ def table(name: str) -> pd.DataFrame:
         )
         rows["class"] = np.repeat(np.arange(len(clusters)), [len(c) for c in clusters])
         return rows
-    if key in ("iris", "wine"):
-        from sklearn.datasets import load_iris, load_wine
-
-        bunch = (load_iris if key == "iris" else load_wine)(as_frame=True)
-        return bunch.data.assign(**{"class": bunch.target_names[bunch.target]})
     with (files(__name__) / "files" / f"{key}.csv").open() as stream:
         return pd.read_csv(stream)
 

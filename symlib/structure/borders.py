@@ -4,7 +4,7 @@ import numpy as np
 
 from symlib._kernels.neighbours import nearest
 from symlib._types import Floats, Ints
-from symlib.structure.convexity import ROWS_COMPARED, Side, elongation
+from symlib.structure.convexity import ROWS_COMPARED, elongation
 from symlib.structure.evidence import CERTAIN_BORDER, Examiner
 from symlib.structure.partitions import joined, members, spanning_forest
 
@@ -68,20 +68,12 @@ def _examine(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
         # If a straight cut parts two clusters, a true valley shows along the line. A saddle without
         # one is rows packed against the ends of a rating scale, or a chance gap in a string.
         sides = groups[border.first], groups[border.second]
-        if strength > border.dip and _line_parts(examiner, *sides):
+        if strength > border.dip and border.parted:
             thin = points.shape[1] > 1 and elongation(points, *sides) > THIN
             gain = MOST_GAIN_IF_THIN if thin else MOST_GAIN
             strength = min(strength, max(gain * border.dip, border.step))
         strengths.append(min(strength, CERTAIN_BORDER))
     return np.array([border[:2] for border in found], np.int64).reshape(-1, 2), np.array(strengths)
-
-
-def _line_parts(examiner: Examiner, *sides: Ints) -> bool:
-    """Whether both are convex, and a cut across their line leaves nine tenths of each whole."""
-    if (line := examiner.line(*(Side.of(rows, examiner.geometry) for rows in sides))) is None:
-        return False
-    places, split = line
-    return bool(np.quantile(places[:split], 0.9) < np.quantile(places[split:], 0.1))
 
 
 def _bridges(points: Floats, labels: Ints, parts: Ints) -> Ints:
@@ -93,4 +85,4 @@ def _bridges(points: Floats, labels: Ints, parts: Ints) -> Ints:
     )
     pairs = np.column_stack(np.triu_indices(len(groups), 1))
     pairs = pairs[np.argsort(gaps[*pairs.T], kind="stable")]
-    return pairs[spanning_forest(parts.max() + 1, *parts[pairs].T)[0]]
+    return pairs[spanning_forest(parts.max() + 1, *parts[pairs].T).joins]

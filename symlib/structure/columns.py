@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from symlib._kernels.threads import by_columns
 from symlib._types import Floats, Ints
 from symlib.structure import ties
 from symlib.structure.inputs import WIDEST_TABLE
@@ -98,9 +99,9 @@ def fit_columns(
     X: Floats, levels: dict[int, list[str]], exact: bool, rng: np.random.Generator, recipe: Recipe
 ) -> tuple[Columns, Floats]:
     """Read the sample's columns. Return how, and its dithered features."""
-    codes = ties.missing_codes(X)
+    codes = by_columns(ties.missing_codes, X)
     codes[list(levels)] = np.nan
-    X = np.where(codes == X, np.nan, X)
+    X = X if np.isnan(codes).all() else np.where(codes == X, np.nan, X)
     places, widths = _lay_out_levels(X, levels)
     varying = [
         column

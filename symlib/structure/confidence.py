@@ -3,50 +3,57 @@
 import numpy as np
 
 from symlib._types import Floats
+from symlib.structure.bells import Bells
 from symlib.structure.candidates import Candidates
 from symlib.structure.decision import Ranking, stability
-from symlib.structure.evidence import pooled_dip, wide_gaps
+from symlib.structure.evidence import pooled_dip
+from symlib.structure.geometry import Geometry
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-13.37, 1.57, 0.83, 1.06, 5.84, 3.45, 1.55])
-QUALITY_WEIGHTS = np.array([-1.89, 0.97, 1.42, 0.62])
+PRESENCE_WEIGHTS = np.array([-12.22, 1.51, 0.68, 4.02, 3.31, 1.04, 1.04])
+QUALITY_WEIGHTS = np.array([-1.52, 1.01, 1.54, 0.8, -0.46])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.29, 0.15
+PRESENT, ABSENT = 0.16, 0.1
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 
 
 def signs_of_presence(
-    candidates: Candidates, ranking: Ranking, flatness: float, recipe: Recipe
+    candidates: Candidates, ranking: Ranking, bells: Bells | None, flatness: float, recipe: Recipe
 ) -> Floats:
-    """What tells clusters from the pieces of one cloud, after a constant."""
-    best, k = ranking.best, candidates.ks[ranking.best]
-    shares = np.bincount(candidates.labels[best]) / candidates.labels.shape[1]
-    return np.array(
-        [
-            1,
-            ranking.strengths.mean(),
-            recipe.dip * np.clip(pooled_dip(ranking.borders), 0, 6),
-            recipe.flatness * np.clip(flatness, 0, 5),
-            candidates.modularity[best] / (1 - shares @ shares),  # as a share of its largest value
-            np.log(stability(ranking.backing)[best]),
-            wide_gaps(ranking.borders, k).max(),
-        ]
-    )
+    """What tells clusters from the pieces of one cloud, after a constant: a row per contender."""
+    signs = []
+    for each, links, strengths in ranking.contenders:
+        shares = np.bincount(candidates.labels[each]) / candidates.labels.shape[1]
+        dip, as_bells = recipe.dip * min(max(pooled_dip(links), 0), 6), 0.0
+        if bells is not None and bells.gain > 0:
+            # A skewed cloud is also likelier as several bells, but those have no dip between them.
+            likeness = float(candidates.agreement[each, bells.candidate]) ** 4
+            as_bells = likeness * min(np.log1p(bells.gain / 5), 3) * min(dip, 2)
+        modularity = candidates.modularity[each] / (1 - shares @ shares)  # over its largest value
+        steadiness = np.log(stability(ranking.backing[each]))
+        flat = recipe.flatness * np.clip(flatness, 0, 5)
+        signs.append([1, strengths.mean(), dip, modularity, steadiness, as_bells, flat])
+    return np.array(signs)
 
 
-def signs_of_quality(candidates: Candidates, ranking: Ranking) -> Floats:
-    """A constant, the best one's backing, and its agreement with rivals and the most modular."""
-    best = ranking.best
-    rivals = ranking.merit @ candidates.agreement[best] / ranking.merit.sum()
-    finest = candidates.agreement[best, candidates.modularity.argmax()]  # low if more could be said
-    return np.array([1, np.log(ranking.backing[best]), rivals, finest])
+def handicaps(ranking: Ranking) -> Floats:
+    """What each contender loses in log odds of presence, for having less merit than the best."""
+    merit = ranking.merit[[each.candidate for each in ranking.contenders]]
+    return np.log(merit[0] / merit)
 
 
-def chance(weights: Floats, signs: Floats) -> float:
-    """The logistic function of the weighted signs."""
-    return float(1 / (1 + np.exp(-weights @ signs)))
+def signs_of_quality(candidates: Candidates, ranking: Ranking, geometry: Geometry) -> Floats:
+    """A constant, the best's backing, its agreement with others, and the rows' own dimension."""
+    best, agreement = ranking.best, candidates.agreement[ranking.best]
+    rivals = ranking.merit @ agreement / ranking.merit.sum()
+    # The second opinion is the likeliest mixture, or in many dimensions the most modular candidate.
+    second = ranking.bells.candidate if ranking.bells else candidates.modularity.argmax()
+    seconded = 0.0 if second is None else agreement[second]
+    dimension = np.clip(1 / np.median(geometry.inverse_dimensions[:, -1]), 1, 32)
+    backing = ranking.backing[[best, ranking.leader]].max()  # bells only refine the leader
+    return np.array([1, np.log(backing), rivals, seconded, np.log(dimension)])
 
 
 def for_rows(n: int) -> float:

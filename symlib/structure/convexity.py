@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from symlib._kernels.jit import REORDERED, kernel
 from symlib._types import Floats, Ints
 from symlib.structure.geometry import Geometry
-from symlib.structure.valleys import ranked
+from symlib.structure.runs import Runs
 
 # A cluster is hollow if its centre is this much emptier than its rows' surroundings, in logs.
 HOLLOW = 0.15
 ROWS_COMPARED = 100  # enough to tell a shape
+ROWS_FOR_A_MEDIAN = 31
 
 
 class Side(NamedTuple):
@@ -22,13 +23,34 @@ class Side(NamedTuple):
     is_convex: bool
     sparseness: float
 
-    @classmethod
-    def of(cls, rows: Ints, geometry: Geometry) -> "Side":
-        """Describe these rows of the sample."""
-        pulls, hollowness, sparseness = _summarise(
-            geometry.points, geometry.log_distances, geometry.sparseness, rows
-        )
-        return cls(rows, pulls, hollowness < HOLLOW, sparseness)
+
+def describe_sides(clusters: list[Ints], geometry: Geometry) -> list[Side]:
+    """A side for each of these sets of rows."""
+    points, rows = geometry.points, np.concatenate(clusters)
+    runs, own = Runs([len(each) for each in clusters]), points.take(rows, axis=0)
+
+    def squares_from(centres: Floats) -> Floats:
+        offsets = runs.spread(centres)
+        offsets -= own
+        return np.einsum("ij,ij->i", offsets, offsets) + 1e-18
+
+    squares = squares_from(_rough_medians(own, runs))
+    weights = np.minimum(1, runs.spread(3 * runs.at(runs.sort(squares), runs.sizes // 2)) / squares)
+    blend = csr_array((weights, rows, runs.bounds), (len(clusters), len(points)))
+    means = blend @ points / (runs.means(weights) * runs.sizes)[:, None]
+    m = (runs.sizes // 3).clip(1, 8) - 1
+    at_centre = np.log(runs.at(runs.sort(squares_from(means)), m)) / 2
+    hollowness = at_centre - runs.means(geometry.log_distances[rows, runs.spread(m)])
+    pulls, sparseness = np.split(np.sqrt(weights), runs.starts[1:]), geometry.sparseness[rows]
+    return list(map(Side, clusters, pulls, hollowness < HOLLOW, runs.means(sparseness)))
+
+
+def _rough_medians(points: Floats, runs: Runs) -> Floats:
+    """From the first few rows of each run, which are a random draw."""
+    few, places = np.minimum(runs.sizes, ROWS_FOR_A_MEDIAN), np.arange(ROWS_FOR_A_MEDIAN)
+    some = points.take(runs.starts[:, None] + places, axis=0, mode="clip")
+    some[places >= few[:, None]] = np.inf
+    return np.sort(some, axis=1)[np.arange(len(few)), few // 2]
 
 
 def elongation(points: Floats, *sides: Ints) -> float:
@@ -36,39 +58,3 @@ def elongation(points: Floats, *sides: Ints) -> float:
     some = [points[rows[:ROWS_COMPARED]] for rows in sides]
     variances = [np.linalg.svd(each - each.mean(axis=0), compute_uv=False) ** 2 for each in some]
     return float(min(each[0] / (each.sum() or 1.0) for each in variances))
-
-
-@kernel(REORDERED, brief=True)
-def _summarise(
-    points: Floats, logs: Floats, sparseness: Floats, rows: Ints
-) -> tuple[Floats, float, float]:
-    """Each row's pull, the cluster's hollowness, and its rows' mean sparseness."""
-    n, d = len(rows), points.shape[1]
-    by_column, by_row = np.zeros((2, d)), np.zeros((2, n))
-    centre, mean, squares, scratch = by_column[0], by_column[1], by_row[0], by_row[1]
-    few, m = np.minimum(n, 31), np.maximum(0, np.minimum(8, n // 3) - 1)
-    for c in range(d):
-        for i in range(few):
-            scratch[i] = points[rows[i], c]
-        centre[c] = ranked(scratch[:few], few // 2)
-    for i in range(n):
-        squares[i] = scratch[i] = _squared_distance(points[rows[i]], centre)
-    reach, pulls, total = 3 * ranked(scratch, n // 2), squares, 0.0
-    for i in range(n):
-        weight = np.minimum(1.0, reach / squares[i])
-        pulls[i], total = np.sqrt(weight), total + weight
-        for c in range(d):
-            mean[c] += (points[rows[i], c] - mean[c]) * (weight / total)
-    usual, sparse = 0.0, 0.0
-    for i in range(n):
-        scratch[i] = _squared_distance(points[rows[i]], mean)
-        usual, sparse = usual + logs[rows[i], m], sparse + sparseness[rows[i]]
-    return pulls, np.log(ranked(scratch, m)) / 2 - usual / n, sparse / n
-
-
-@kernel(REORDERED)
-def _squared_distance(first: Floats, second: Floats) -> float:
-    total = 1e-18
-    for c in range(len(first)):
-        total += (first[c] - second[c]) * (first[c] - second[c])
-    return total

@@ -1,14 +1,18 @@
 """Decision: which candidate is best, which other levels hold, or is there none?"""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from symlib._kernels.threads import in_parallel
 from symlib._types import Floats, Ints
-from symlib.structure.candidates import Candidates
-from symlib.structure.evidence import CERTAIN_BORDER, Border, Examiner, weakest_links, wide_gaps
-from symlib.structure.partitions import centroids, joined, spanning_forest
+from symlib.structure.bells import Bells, count_bells
+from symlib.structure.candidates import FEW_ROWS, Candidates
+from symlib.structure.convexity import describe_sides
+from symlib.structure.evidence import Border, Examiner, weakest_links, wide_gaps
+from symlib.structure.partitions import centroids, joined, members, spanning_forest
 
 # One candidate backs another by their adjusted Rand index to this power: only near copies count.
 SHARPNESS = 16
@@ -20,22 +24,37 @@ EVEN_ODDS = 3.0
 HOPELESS = 0.3
 # Candidates with less than this share of the best merit are of no interest.
 NEGLIGIBLE = 0.03
-# With fewer coordinates than this in all, threads would mostly wait for each other.
-FEW_CELLS = 20_000
+# With this share, the likeliest mixture of bells may overrule the leader.
+FAIR_RIVAL = 0.08
+# These two only save time; see _examined.
+LEADERS, FIRST_BORDERS = 10, 2
 # Clusters form groups when the groups are this many times farther apart than their members.
 GROUPED = 2.0
 
 
+class Contender(NamedTuple):
+    """One of the best candidates, and its weakest links."""
+
+    candidate: int
+    links: list[Border]
+    strengths: Floats  # of all k − 1, confirmed
+
+
 @dataclass(frozen=True)
 class Ranking:
-    """The factors of each candidate's merit, and the borders of the best."""
+    """The factors of each candidate's merit, the second opinion, and the best few."""
 
     backing: Floats  # the votes of its near copies
     consensus: Floats
     merit: Floats  # 0 where it is negligible
-    best: int
-    borders: list[Border]  # the weakest links
-    strengths: Floats  # of all k − 1, confirmed
+    leader: int  # by merit alone
+    bells: Bells | None
+    contenders: list[Contender]  # the best first
+
+    @property
+    def best(self) -> int:
+        """The candidate that wins."""
+        return self.contenders[0].candidate
 
 
 def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
@@ -60,10 +79,32 @@ def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
     # Few rows make clusters smaller than a neighbourhood. No vote sees those, but a gap shows them.
     for each, own in links.items():
         merit[each] *= (1 + wide_gaps(own, ks[each]).sum()) ** (recipe.gaps / n)
-    best = int((merit / merit.max()).round(9).argmax())
-    strengths = np.full(ks[best] - 1, CERTAIN_BORDER)
-    strengths[: len(links[best])] = examiner.confirmed(candidates.labels[best], links[best])
-    return Ranking(backing, consensus, merit, best, links[best], strengths)
+    order = np.argsort(-(merit / merit.max()).round(9), kind="stable")[: len(links)].tolist()
+    leader = order[0]
+    bells = count_bells(candidates, examiner.geometry.points, leader) if recipe.bells else None
+    if (favourite := _overruling(bells, leader, merit, candidates, examiner)) is not None:
+        merit[favourite] = merit[leader]
+        order.sort(key=lambda each: each != favourite)
+    contenders = [
+        Contender(each, links[each], examiner.confirmed(candidates.labels[each], links[each]))
+        for each in order[: recipe.contenders]
+    ]
+    return Ranking(backing, consensus, merit, leader, bells, contenders)
+
+
+def _overruling(
+    bells: Bells | None, leader: int, merit: Floats, candidates: Candidates, examiner: Examiner
+) -> int | None:
+    """The likeliest mixture, if it is a fair rival that says at least as much as the leader.
+
+    Enough bells can tile any shape, so they have no say against a hollow cluster.
+    """
+    if bells is None or (rival := bells.candidate) is None or bells.gain == 0:
+        return None
+    if merit[rival] < FAIR_RIVAL * merit[leader] or candidates.ks[rival] < candidates.ks[leader]:
+        return None
+    sides = describe_sides(members(candidates.labels[leader]), examiner.geometry)
+    return rival if all(side.is_convex for side in sides) else None
 
 
 def _examined(
@@ -71,24 +112,25 @@ def _examined(
 ) -> tuple[Floats, dict[int, list[Border]]]:
     """Promise times clarity, and the borders of each candidate for which that is not negligible.
 
-    Clarity is at most 1, so a candidate is examined only for as long as it could matter. Threads
-    change how soon one is given up, but not which are.
+    Clarity is at most 1, and each further border can only lower it. So the most promising are
+    examined first, and then a few borders of the others, which rules most of those out.
     """
-    merit, power = np.zeros(len(promise)), examiner.recipe.clarity
+    power, large = examiner.recipe.clarity, candidates.labels.shape[1] > FEW_ROWS
+    ceiling, borders = promise.copy(), dict[int, list[Border]]()
+    contacts = cache(lambda each: examiner.contacts(candidates.labels[each]))
 
-    def examine(each: int) -> list[Border]:
-        if (needed := NEGLIGIBLE * merit.max() / promise[each]) >= 1:
-            return []
-        too_weak = EVEN_ODDS * needed ** (1 / (4 * power)) if power else 0.0
-        borders = examiner.borders(candidates.labels[each], too_weak * (too_weak > HOPELESS))
-        weakest = min((border.strength for border in borders), default=np.inf)
-        merit[each] = promise[each] * clarity(weakest) ** power
-        return borders
+    def examine(some: Ints, most: int | None = None) -> None:
+        own = in_parallel(contacts, some.tolist(), worthwhile=large)
+        for each, found in zip(some, examiner.examine([c[:most] for c in own]), strict=True):
+            weakest = min((border.strength for border in found), default=np.inf)
+            ceiling[each], borders[each] = promise[each] * clarity(weakest) ** power, found
 
-    order = np.argsort(-promise, kind="stable").tolist()
-    found = in_parallel(examine, order, worthwhile=examiner.geometry.points.size > FEW_CELLS)
-    merit[merit < NEGLIGIBLE * merit.max()] = 0
-    return merit, {each: own for each, own in zip(order, found, strict=True) if merit[each]}
+    examine(leaders := np.argsort(-promise, kind="stable")[:LEADERS])
+    others = np.setdiff1d(np.arange(len(promise)), leaders)
+    for most in (FIRST_BORDERS, None):
+        examine(others[ceiling[others] >= NEGLIGIBLE * ceiling[leaders].max()], most)
+    merit = np.where(ceiling < NEGLIGIBLE * ceiling.max(), 0, ceiling)
+    return merit, {each: own for each, own in borders.items() if merit[each]}
 
 
 def stability(backing: Floats) -> Floats:
@@ -107,7 +149,7 @@ def coarser_level(points: Floats, labels: Ints) -> Ints | None:
     starts, ends = np.triu_indices(len(centres), 1)
     lengths = np.linalg.norm(centres[starts] - centres[ends], axis=1)
     order = np.argsort(lengths, kind="stable")
-    tree = order[spanning_forest(len(centres), starts[order], ends[order])[0]]
+    tree = order[spanning_forest(len(centres), starts[order], ends[order]).joins]
     jumps = lengths[tree[1:]] / np.maximum(lengths[tree[:-1]], 1e-12)
     if jumps.max(initial=0) < GROUPED:
         return None

@@ -1,18 +1,26 @@
 """Evidence: do the rows thin out between neighbouring clusters, whoever proposed them?"""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain, compress, pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
-from symlib.structure.convexity import Side, elongation
+from symlib.structure.convexity import Side, describe_sides, elongation
 from symlib.structure.geometry import Geometry
 from symlib.structure.partitions import members, spanning_forest
 from symlib.structure.recipe import Recipe
-from symlib.structure.saddles import find_saddles, saddle_between
+from symlib.structure.runs import Runs
+from symlib.structure.saddles import find_saddles, saddles_between
 from symlib.structure.scaling import MOST_COORDINATES
-from symlib.structure.valleys import fisher_places, valley
+from symlib.structure.valleys import Valleys, fisher_places, valleys
+
+Key = TypeVar("Key")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 BORDERS_EACH = 3
 # The cost of a dip test grows with the square of the dimension, so it gets rows by this budget.
@@ -25,6 +33,8 @@ CERTAIN_BORDER = 8.0
 # A gap of so many spreads is plain to the eye, even between a few rows.
 WIDE = 5.5
 STRING = 0.9  # the share of a string's variance that lies on one axis
+# Clusters and borders are examined in batches of about so many rows.
+BATCH = 30_000
 
 
 class Border(NamedTuple):
@@ -36,9 +46,19 @@ class Border(NamedTuple):
     width: float  # the distance between them on that line, in spreads
     peaks: float  # the rows on that line in a window at either's median
     middle: float  # and in such a window half-way between
+    parted: bool  # a cut across that line leaves nine tenths of each whole
     step: float  # a valley between their densities, as for a dense cluster inside a sparse one
     saddle: float  # both are denser than the best path between them
     strength: float
+
+
+class Contact(NamedTuple):
+    """Two clusters that touch, and the log radius of their densest link at each smoothing."""
+
+    clusters: tuple[int, int]
+    rows: tuple[Ints, Ints]
+    keys: tuple[int, int]  # the same for the same rows, in any partition
+    levels: Floats
 
 
 @dataclass
@@ -48,36 +68,38 @@ class Examiner:
     geometry: Geometry
     recipe: Recipe
     _sides: dict[int, Side] = field(default_factory=dict)
-    _tests: dict[tuple[int, int], tuple[float, ...]] = field(default_factory=dict)
+    _tests: dict[tuple[int, int], tuple] = field(default_factory=dict)
 
-    def borders(self, labels: Ints, give_up_below: float = 0.0) -> list[Border]:
-        """Each cluster's most linked borders, likeliest to fail first, until one is too weak."""
-        geometry, k = self.geometry, labels.max() + 1
-        links, levels = np.zeros((k, k)), np.full((k, k, len(geometry.smoothings)), np.inf)
-        find_saddles(
-            labels, geometry.neighbours, geometry.log_distances, geometry.log_radii, links, levels
-        )
-        links += links.T
-        near = np.zeros((k, k), bool)
+    def borders(self, labels: Ints) -> list[Border]:
+        """Each cluster's most linked borders."""
+        return self.examine([self.contacts(labels)])[0]
+
+    def contacts(self, labels: Ints) -> list[Contact]:
+        """Each cluster's most linked neighbours, the pair likeliest to be one cluster first."""
+        (links, levels), groups = find_saddles(labels, self.geometry), members(labels)
+        near = np.zeros(links.shape, bool)
         np.put_along_axis(near, np.argsort(-links, kind="stable")[:, :BORDERS_EACH], True, axis=1)
-        pairs, groups = np.argwhere(np.triu((near | near.T) & (links > 0))), members(labels)
-        keys = [hash(rows.tobytes()) for rows in groups]
+        pairs = np.argwhere(np.triu((near | near.T) & (links > 0)))
         crowding = links[*pairs.T] / np.bincount(labels)[pairs].min(axis=1)
-        found = []
-        for i, j in pairs[np.argsort(-crowding, kind="stable")].tolist():
-            if (key := (keys[i], keys[j])) not in self._tests:
-                for side in (i, j):
-                    if keys[side] not in self._sides:
-                        self._sides[keys[side]] = Side.of(groups[side], geometry)
-                first, second = self._sides[keys[i]], self._sides[keys[j]]
-                self._tests[key] = self._test(first, second, levels[i, j])
-            found.append(Border(i, j, *self._tests[key]))
-            if found[-1].strength < give_up_below:
-                break
-        return found
+        pairs = pairs[np.argsort(-crowding, kind="stable")]
+        keys = [hash(rows.tobytes()) for rows in groups]
+        return [
+            Contact((i, j), (groups[i], groups[j]), (keys[i], keys[j]), own)
+            for (i, j), own in zip(pairs.tolist(), levels[*pairs.T], strict=True)
+        ]
+
+    def examine(self, contacts: list[list[Contact]]) -> list[list[Border]]:
+        """Test the contacts of several partitions together, which is much faster than in turn."""
+        pairs = {each.keys: each for own in contacts for each in own}
+        rows = {k: r for each in pairs.values() for k, r in zip(each.keys, each.rows, strict=True)}
+        _add_missing(self._sides, rows, lambda some: describe_sides(some, self.geometry), len)
+        _add_missing(self._tests, pairs, self._test, lambda each: sum(map(len, each.rows)))
+        return [
+            [Border(*each.clusters, *self._tests[each.keys]) for each in own] for own in contacts
+        ]
 
     def confirmed(self, labels: Ints, borders: list[Border]) -> Floats:
-        """The borders' strengths, judged so strictly that one cloud seldom has a strong one.
+        """The strengths of all k − 1 links, judged so strictly that one cloud seldom has any.
 
         There is no credit for the dimension, since a flat sheet dips as often in 300 columns as in
         two. And a saddle is taken on trust only in a place. In a string it may be a chance gap,
@@ -93,44 +115,71 @@ class Examiner:
                 saddle = min(saddle, max(pooled_dip([border]), 0))
             along_a_line = max(self.recipe.dip * border.dip, self.recipe.step * border.step)
             strengths.append(min(along_a_line + saddle, CERTAIN_BORDER))
-        return np.array(strengths)
+        return np.array(strengths + [CERTAIN_BORDER] * (len(groups) - 1 - len(strengths)))
 
-    def line(self, a: Side, b: Side) -> tuple[Floats, int] | None:
-        """The rows' places on the line that best parts two clusters, and the first's count."""
-        # Half a ring has a valley in every shadow.
-        if not (a.is_convex and b.is_convex) or min(len(a.rows), len(b.rows)) < FEWEST_ROWS:
-            return None
-        split, rest = self._rows_tested(a, b)
-        rows = np.concatenate([a.rows[:split], b.rows[:rest]])
-        pulls = np.concatenate([a.pulls[:split], b.pulls[:rest]])
-        return fisher_places(self.geometry.points, rows, pulls, split), split
-
-    def _rows_tested(self, a: Side, b: Side) -> tuple[int, int]:
-        sizes, most = (len(a.rows), len(b.rows)), MOST_CELLS / self.geometry.dimension
-        share = min(1, max(most / sum(sizes), 100 / min(sizes)))
-        return int(share * sizes[0]), int(share * sizes[1])
-
-    def _test(self, a: Side, b: Side, levels: Floats) -> tuple[float, ...]:
-        geometry, recipe, n = self.geometry, self.recipe, len(self.geometry.points)
-        along = valley(*line) if (line := self.line(a, b)) is not None else (0.0,) * 4
-        step, (dense, sparse) = 0.0, sorted((a, b), key=lambda cluster: cluster.sparseness)
-        if len(sparse.rows) >= SPARSE_SHARE * n and len(dense.rows) >= FEWEST_ROWS:
-            split, rest = self._rows_tested(dense, sparse)
-            rows = np.concatenate([dense.rows[:split], sparse.rows[:rest]])
-            step = valley(geometry.sparseness[rows], split)[0]
-        saddle = saddle_between(
-            np.concatenate([a.rows, b.rows]),
-            len(a.rows),
-            geometry.log_radii,
-            geometry.inverse_dimensions,
-            levels,
-            geometry.smoothings,
+    def _test(self, contacts: list[Contact]) -> list[tuple]:
+        geometry, recipe = self.geometry, self.recipe
+        pairs = [[self._sides[key] for key in each.keys] for each in contacts]
+        along, step = self._along_a_line(pairs), self._between_densities(pairs)
+        rows, levels = (
+            [rows for each in contacts for rows in each.rows],
+            [c.levels for c in contacts],
         )
+        runs = Runs(list(map(len, rows)))
+        saddle = saddles_between(np.concatenate(rows), runs, np.array(levels), geometry)
         if geometry.points.shape[1] == 1:  # on a line chance gaps are common
             saddle /= 2
         # A flat cloud dips by chance. In many dimensions its shadow is a bell, which hardly does.
-        dip = recipe.dip * along[0] * (geometry.dimension / 2) ** 0.5
-        return *along, step, saddle, max(dip, recipe.step * step) + recipe.saddle * saddle
+        dip = recipe.dip * along.dip * (geometry.dimension / 2) ** 0.5
+        strength = np.maximum(dip, recipe.step * step) + recipe.saddle * saddle
+        return list(zip(*(each.tolist() for each in (*along, step, saddle, strength)), strict=True))
+
+    def _along_a_line(self, pairs: list[list[Side]]) -> Valleys:
+        """Only between convex clusters: half a ring has a valley in every shadow."""
+        fit = [all(s.is_convex and len(s.rows) >= FEWEST_ROWS for s in pair) for pair in pairs]
+        found = np.zeros((len(Valleys._fields), len(pairs)))
+        if any(fit):
+            rows, pulls, runs = self._rows_tested(list(compress(pairs, fit)))
+            places = fisher_places(self.geometry.points, rows, pulls, runs)
+            found[:, fit] = valleys(runs.sort(places), runs)
+        return Valleys(*found)
+
+    def _between_densities(self, pairs: list[list[Side]]) -> Floats:
+        pairs = [sorted(pair, key=lambda side: side.sparseness) for pair in pairs]
+        many = SPARSE_SHARE * len(self.geometry.points)
+        fit = [
+            len(dense.rows) >= FEWEST_ROWS and len(sparse.rows) >= many for dense, sparse in pairs
+        ]
+        found = np.zeros(len(pairs))
+        if any(fit):
+            rows, _, runs = self._rows_tested(list(compress(pairs, fit)))
+            found[fit] = valleys(runs.sort(self.geometry.sparseness[rows]), runs).dip
+        return found
+
+    def _rows_tested(self, pairs: list[list[Side]]) -> tuple[Ints, Floats, Runs]:
+        """The same share of both sides of each pair, with their pulls."""
+        sides = [side for pair in pairs for side in pair]
+        sizes = np.reshape([len(side.rows) for side in sides], (-1, 2))
+        most = MOST_CELLS / self.geometry.dimension
+        shares = np.maximum(most / sizes.sum(axis=1), 100 / sizes.min(axis=1)).clip(max=1)
+        counts = (shares[:, None] * sizes).astype(np.int64).ravel().tolist()
+        rows = np.concatenate([side.rows[:n] for side, n in zip(sides, counts, strict=True)])
+        pulls = np.concatenate([side.pulls[:n] for side, n in zip(sides, counts, strict=True)])
+        return rows, pulls, Runs(counts)
+
+
+def _add_missing(
+    known: dict[Key, Result],
+    jobs: dict[Key, Job],
+    work: Callable[[list[Job]], Sequence[Result]],
+    size: Callable[[Job], int],
+) -> None:
+    """Do the jobs whose results are not known yet, in batches of like size."""
+    if new := [key for key in jobs if key not in known]:
+        ends = np.cumsum([size(jobs[key]) for key in new])
+        cuts = ends.searchsorted([part.start for part in slices(ends[-1], BATCH)], side="right")
+        batches = [[jobs[key] for key in new[a:b]] for a, b in pairwise([*cuts, len(new)]) if a < b]
+        known.update(zip(new, chain(*in_parallel(work, batches)), strict=True))
 
 
 def pooled_dip(borders: list[Border]) -> float:
@@ -149,4 +198,4 @@ def weakest_links(borders: list[Border], k: int) -> list[Border]:
     """The borders that would be undone, in order, if clusters were joined a pair at a time."""
     order = sorted(borders, key=lambda border: border.strength)
     sides = np.array([border[:2] for border in order], np.int64).reshape(-1, 2)
-    return [order[place] for place in np.flatnonzero(spanning_forest(k, *sides.T)[0])]
+    return [order[place] for place in spanning_forest(k, *sides.T).joins]

@@ -1,5 +1,7 @@
 """Small operations on labels from 0 to k − 1."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from symlib._kernels.jit import kernel
@@ -18,10 +20,16 @@ def renumber(labels: Ints) -> Ints:
     return np.argsort(np.argsort(first, kind="stable"))[labels]
 
 
+def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
+    """The sum of each cluster's rows."""
+    sums = np.zeros((k, points.shape[1]))
+    _add_rows(sums, labels, np.ascontiguousarray(points), np.arange(len(labels)))
+    return sums
+
+
 def centroids(points: Floats, labels: Ints) -> Floats:
     """The mean of each cluster."""
-    sums = [np.bincount(labels, column) for column in points.T]
-    return np.column_stack(sums) / np.bincount(labels)[:, None]
+    return cluster_sums(points, labels, labels.max() + 1) / np.bincount(labels)[:, None]
 
 
 def contingency(a: Ints, b: Ints) -> Ints:
@@ -57,22 +65,49 @@ def _pairs_together(partitions: Ints, table: np.ndarray, together: Floats) -> No
             together[i, j] = together[j, i] = pairs
 
 
-def spanning_forest(n: int, starts: Ints, ends: Ints) -> tuple[np.ndarray, Ints]:
-    """Kruskal's method on edges in order: which of them join two parts, and each node's part."""
-    parents, joins = np.arange(n), np.zeros(len(starts), bool)
+class Forest(NamedTuple):
+    """What Kruskal's method finds. Each join is a new node, numbered from n, as in SciPy."""
+
+    joins: Ints  # the edges that join two parts
+    branches: Ints  # the two nodes under each join
+    roots: Ints  # for each of the n first nodes, the top of its tree
+
+    def totals(self, values: Floats) -> Floats:
+        """Each node's row of values, plus those of all the nodes under it."""
+        totals, joins = values.astype(float, order="C"), np.arange(len(self.roots), len(values))
+        _add_rows(totals, joins.repeat(2), totals, self.branches.ravel())
+        return totals
+
+
+def spanning_forest(n: int, starts: Ints, ends: Ints) -> Forest:
+    """Kruskal's method, on edges that are in order."""
+    parents, joins, branches = np.arange(2 * n), np.empty(n, np.int64), np.empty((n, 2), np.int64)
     starts, ends = np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64)
-    _kruskal(starts, ends, parents, joins)
-    return joins, renumber(parents)
+    count = _kruskal(starts, ends, parents, joins, branches)
+    return Forest(joins[:count], branches[:count], parents[:n])
 
 
 def joined(n: int, starts: Ints, ends: Ints) -> Ints:
     """The connected components of a graph."""
-    return spanning_forest(n, starts, ends)[1]
+    return renumber(spanning_forest(n, starts, ends).roots)
 
 
 @kernel()
-def root(parents: Ints, node: int) -> int:
-    """The node that stands for a part, in a union–find forest."""
+def _kruskal(starts: Ints, ends: Ints, parents: Ints, joins: Ints, branches: Ints) -> int:
+    n, count = len(joins), 0
+    for edge in range(len(starts)):
+        i, j = _root(parents, starts[edge]), _root(parents, ends[edge])
+        if i != j:
+            parents[i] = parents[j] = n + count
+            joins[count], branches[count, 0], branches[count, 1] = edge, i, j
+            count += 1
+    for node in range(n):
+        parents[node] = _root(parents, node)
+    return count
+
+
+@kernel()
+def _root(parents: Ints, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]
         node = parents[node]
@@ -80,9 +115,8 @@ def root(parents: Ints, node: int) -> int:
 
 
 @kernel()
-def _kruskal(starts: Ints, ends: Ints, parents: Ints, joins: np.ndarray) -> None:
-    for edge in range(len(starts)):
-        i, j = root(parents, starts[edge]), root(parents, ends[edge])
-        parents[j], joins[edge] = i, i != j
-    for node in range(len(parents)):
-        parents[node] = root(parents, node)
+def _add_rows(totals: Floats, targets: Ints, values: Floats, sources: Ints) -> None:
+    for i in range(len(targets)):
+        total, value = totals[targets[i]], values[sources[i]]
+        for column in range(len(total)):
+            total[column] += value[column]

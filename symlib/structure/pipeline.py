@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from symlib._types import Floats, Ints
@@ -51,13 +52,14 @@ class Verdict:
 
     @property
     def presence(self) -> float:
-        """The chance that there are clusters."""
-        return confidence.chance(confidence.PRESENCE_WEIGHTS, self.signs_of_presence)
+        """The chance that there are clusters. Any contender can show that there are."""
+        odds = self.signs_of_presence @ confidence.PRESENCE_WEIGHTS
+        return float(expit(max(odds - confidence.handicaps(self.ranking))))
 
     @property
     def quality(self) -> float:
         """The adjusted Rand index to expect of the best candidate, if there are."""
-        return confidence.chance(confidence.QUALITY_WEIGHTS, self.signs_of_quality)
+        return float(expit(self.signs_of_quality @ confidence.QUALITY_WEIGHTS))
 
 
 def prepare(
@@ -84,8 +86,11 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
         return None
     ranking = rank(candidates, Examiner(geometry, recipe))
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
-    presence = confidence.signs_of_presence(candidates, ranking, flat, recipe)
-    return Verdict(candidates, ranking, presence, confidence.signs_of_quality(candidates, ranking))
+    # Dithered levels are steps, which several bells always fit better than one.
+    bells = None if prepared.space.has_levels else ranking.bells
+    presence = confidence.signs_of_presence(candidates, ranking, bells, flat, recipe)
+    quality = confidence.signs_of_quality(candidates, ranking, geometry)
+    return Verdict(candidates, ranking, presence, quality)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -20,7 +20,6 @@ class Recipe:
     dip: float = 1.0
     step: float = 1.0
     saddle: float = 3.0
-    flatness: float = 1.0
     # The powers of the factors of merit.
     stability: float = 4.0
     consensus: float = 3.0
@@ -28,3 +27,7 @@ class Recipe:
     detail: float = 0.5
     clarity: float = 1.5
     gaps: float = 40.0  # divided by the number of rows
+    bells: bool = True
+    # The test of presence: its signs, and on how many of the best candidates it looks for them.
+    flatness: float = 1.0
+    contenders: int = 5

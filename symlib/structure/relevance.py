@@ -3,8 +3,9 @@
 import numpy as np
 
 from symlib._types import Floats
+from symlib.structure.runs import Runs
 from symlib.structure.scaling import middles_and_spreads, principal_axes
-from symlib.structure.valleys import valley
+from symlib.structure.valleys import valleys
 
 # In standard errors: one feature must pass the first bar, and then all that pass the second stay.
 DEPENDENT, VALLEY = (4.5, 3.0), (4.0, 2.0)
@@ -21,10 +22,10 @@ def carries_structure(Z: Floats) -> np.ndarray:
         return np.ones(d, bool)
     dependence = _dependence(Z[:MOST_ROWS])
     strongest, pooled = dependence.max(axis=1), dependence.sum(axis=1) / np.sqrt(d)
-    valleys = np.array([_best_valley(np.sort(feature)) for feature in Z.T])
-    if not ((strongest > DEPENDENT[0]) | (valleys > VALLEY[0])).any():
+    dips = _best_valleys(Z)
+    if not ((strongest > DEPENDENT[0]) | (dips > VALLEY[0])).any():
         return np.ones(d, bool)
-    return (np.maximum(strongest, pooled) > DEPENDENT[1]) | (valleys > VALLEY[1])
+    return (np.maximum(strongest, pooled) > DEPENDENT[1]) | (dips > VALLEY[1])
 
 
 def without_size(points: Floats) -> Floats:
@@ -39,8 +40,8 @@ def without_size(points: Floats) -> Floats:
     places = points[:MOST_ROWS] @ axes
     first, second = middles_and_spreads(places[:, :2])[1]
     if first > DOMINANT * second > 0:
-        valleys = [_best_valley(np.sort(each)) for each in places.T]
-        if valleys[0] < HIDING[0] and max(valleys[1:]) > HIDING[1]:
+        dips = _best_valleys(places)
+        if dips[0] < HIDING[0] and dips[1:].max() > HIDING[1]:
             return np.eye(d) - (1 - second / first) * np.outer(axes[:, 0], axes[:, 0])
     return np.eye(d)
 
@@ -60,8 +61,16 @@ def _dependence(Z: Floats) -> Floats:
     return scores
 
 
-def _best_valley(ordered: Floats) -> float:
-    n = len(ordered)
-    widest_gap = 5 + np.diff(ordered[4:-4]).argmax()
-    splits = (n // 8, n // 4, n // 2, n - n // 4, n - n // 8, int(widest_gap))
-    return max(valley(ordered.copy(), split)[0] for split in splits)
+def _best_valleys(Z: Floats) -> Floats:
+    """For each column, the deepest valley at a few cuts, one of them its widest gap."""
+    n, ordered = len(Z), np.sort(Z.T)
+    widest_gaps = 5 + np.diff(ordered[:, 4:-4]).argmax(axis=1)
+    cuts = np.c_[
+        np.tile([n // 8, n // 4, n // 2, n - n // 4, n - n // 8], (len(ordered), 1)), widest_gaps
+    ]
+    runs = Runs(np.dstack([cuts, n - cuts]).ravel())
+    return (
+        valleys(ordered.repeat(cuts.shape[1], axis=0).ravel(), runs)
+        .dip.reshape(cuts.shape)
+        .max(axis=1)
+    )

@@ -4,39 +4,54 @@ import numpy as np
 
 from symlib._kernels.jit import kernel
 from symlib._types import Floats, Ints
+from symlib.structure.geometry import Geometry
+from symlib.structure.runs import Runs
 
 FEWEST_ROWS = 8
 
 
-@kernel()
-def saddle_evidence(first: Floats, second: Floats, level: float, m: int, n: int) -> float:
-    """The evidence for a saddle at log radius ``level``, with density from m of n neighbours.
+def saddle_evidence(sums: Floats, level: Floats, m: Ints | int, n: int) -> Floats:
+    """The evidence for saddles at log radius ``level``, with density from m of n neighbours.
 
-    Each group is given by sums over its rows that are denser than the saddle: their number, their
-    log radii, and their inverse dimensions near by and at the widest reach.
+    ``sums[:, side]`` are four sums over a group's rows that are denser than the saddle: their
+    number, their log radii, and their inverse dimensions near by and at the widest reach.
     """
-    weak, strong = np.inf, 0.0
-    for sums in (first, second):
-        size, evidence = sums[0], 0.0
-        if (size >= FEWEST_ROWS and size >= m // 2) or (size >= 3 and size >= n // 16 and m < 8):
-            # The log of the ratio of densities, and its Poisson likelihood ratio.
-            contrast = np.minimum(np.maximum((size * level - sums[1]) / sums[2], 0.0), 50.0)
-            ratio = (size + m) * np.log((size + m * np.exp(contrast)) / (size + m)) - m * contrast
-            # One chance gap breaks a string of rows; a sheet needs a whole line of them.
-            dimension = np.minimum(np.maximum(size / sums[3], 1.0), 2.5)
-            evidence = np.maximum(ratio, 0.0) * dimension * dimension
-        weak, strong = np.minimum(weak, evidence), np.maximum(strong, evidence)
+    size, radii, near, wide = sums
+    counts = (size >= np.maximum(FEWEST_ROWS, m // 2)) | (size >= max(3, n // 16)) & (m < 8)
+    # The log of the ratio of densities, and its Poisson likelihood ratio.
+    contrast = ((size * np.minimum(level, 1e9) - radii) / np.where(counts, near, 1)).clip(0, 50)
+    ratio = (size + m) * np.log((size + m * np.exp(contrast)) / (size + m)) - m * contrast
+    # One chance gap breaks a string of rows; a sheet needs a whole line of them.
+    dimension = (size / np.where(counts, wide, 1)).clip(1, 2.5)
+    evidence = counts * ratio.clip(0) * dimension**2
+    weak, strong = np.minimum(*evidence), np.maximum(*evidence)
     # A small group has had more places in which to arise by chance.
-    chances = np.log(n) * (1 + np.log(n / np.maximum(np.minimum(first[0], second[0]), 1.0)))
+    chances = np.log(n) * (1 + np.log(n / np.minimum(*size).clip(1)))
     # Wider smoothing blurs a gap, so the same evidence counts for more.
-    return np.sqrt(weak * np.minimum(strong, 16 * weak)) * np.power(m, 0.75) / chances
+    return np.sqrt(weak * np.minimum(strong, 16 * weak)) * m**0.75 / chances
+
+
+def find_saddles(labels: Ints, geometry: Geometry) -> tuple[Floats, Floats]:
+    """For each two clusters, the weight of their links, and the densest one at each smoothing."""
+    k, radii = labels.max() + 1, geometry.log_radii
+    links, levels = np.zeros((k, k)), np.full((k, k, radii.shape[1]), np.inf)
+    _scan_links(labels, geometry.neighbours, geometry.log_distances, radii, links, levels)
+    return links + links.T, np.minimum(levels, levels.swapaxes(0, 1))
+
+
+def saddles_between(rows: Ints, runs: Runs, levels: Floats, geometry: Geometry) -> Floats:
+    """For each pair of runs, the root of the evidence, averaged in logs over the smoothings."""
+    radii, sums = geometry.log_radii, np.zeros((len(runs.sizes), levels.shape[1], 4))
+    _add_denser_rows(rows, runs.owners, radii, geometry.inverse_dimensions, levels, sums)
+    by_side = sums.reshape(len(levels), 2, -1, 4).transpose(3, 1, 0, 2)
+    evidence = saddle_evidence(by_side, levels, geometry.smoothings, len(radii))
+    return np.sqrt(np.expm1(np.log1p(evidence).mean(axis=1)))
 
 
 @kernel()
-def find_saddles(
+def _scan_links(
     labels: Ints, neighbours: Ints, logs: Floats, radii: Floats, links: Floats, levels: Floats
 ) -> None:
-    """For each two clusters, add up their links, and find the densest of them at each smoothing."""
     for row in range(len(labels)):
         for place in range(neighbours.shape[1]):
             other = neighbours[row, place]
@@ -46,26 +61,19 @@ def find_saddles(
                 for s in range(radii.shape[1]):
                     level = np.maximum(logs[row, place], np.maximum(radii[row, s], radii[other, s]))
                     if level < levels[a, b, s]:
-                        levels[a, b, s] = levels[b, a, s] = level
+                        levels[a, b, s] = level
 
 
-@kernel(brief=True)
-def saddle_between(
-    rows: Ints, split: int, radii: Floats, inverse: Floats, levels: Floats, smoothings: Ints
-) -> float:
-    """The root of the evidence between ``rows[:split]`` and the rest, averaged in logs."""
-    count, total = len(levels), 0.0
-    sums = np.zeros((2 * count, 4))
+@kernel()
+def _add_denser_rows(
+    rows: Ints, owners: Ints, radii: Floats, inverse: Floats, levels: Floats, sums: Floats
+) -> None:
+    count = levels.shape[1]
     for i in range(len(rows)):
-        row, side = rows[i], count * (i >= split)
+        row, run = rows[i], owners[i]
         for s in range(count):
-            is_denser = radii[row, s] < levels[s]
-            sums[side + s, 0] += is_denser
-            sums[side + s, 1] += is_denser * radii[row, s]
-            sums[side + s, 2] += is_denser * inverse[row, s]
-            sums[side + s, 3] += is_denser * inverse[row, count]
-    for s in range(count):
-        total += np.log1p(
-            saddle_evidence(sums[s], sums[count + s], levels[s], smoothings[s], len(radii))
-        )
-    return np.sqrt(np.expm1(total / count))
+            is_denser = radii[row, s] < levels[run >> 1, s]
+            sums[run, s, 0] += is_denser
+            sums[run, s, 1] += is_denser * radii[row, s]
+            sums[run, s, 2] += is_denser * inverse[row, s]
+            sums[run, s, 3] += is_denser * inverse[row, count]

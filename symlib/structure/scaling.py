@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from symlib._kernels.neighbours import nearest
+from symlib._kernels.threads import by_columns, in_parallel, slices
 from symlib._types import Floats
 from symlib.structure.inputs import WIDEST_TABLE
 from symlib.structure.recipe import Recipe
@@ -59,9 +60,9 @@ def fit_scaling(F: Floats, is_measured: np.ndarray, recipe: Recipe) -> Scaling:
     F, ones = F[:MOST_ROWS], np.ones(F.shape[1])
     centre, unit = middles_and_spreads(F)
     varies, unit = unit > 0, np.where(unit > 0, unit, unit.max() or 1.0)
-    within = (
-        _share_within_groups(np.nan_to_num((F - centre) / unit)) if recipe.within_groups else ones
-    )
+    within = ones
+    if recipe.within_groups:
+        within = by_columns(_share_within_groups, (F[:500] - centre) / unit)
     shared = recipe.keep_shared_unit and bool(is_measured.all())
     shared = shared and _share_a_unit(F, centre, unit, within, varies)
     power = ones
@@ -79,14 +80,22 @@ def fit_scaling(F: Floats, is_measured: np.ndarray, recipe: Recipe) -> Scaling:
 
 def middles_and_spreads(F: Floats) -> tuple[Floats, Floats]:
     """Each feature's median, and its standard deviation with the outer hundredths pulled in."""
-    ordered, known, each = np.sort(F, axis=0), (~np.isnan(F)).sum(axis=0), np.arange(F.shape[1])
+    return tuple(by_columns(_middles_and_spreads, F))
+
+
+def _middles_and_spreads(F: Floats) -> Floats:
+    ordered, each = F.T.copy(), np.arange(F.shape[1])
+    ordered.sort()
+    known = len(F) - (gaps := np.isnan(ordered)).sum(axis=1)
     trim = np.where(known > 3, np.maximum(1, known // 100), 0)
-    low, middle, high = (ordered[rank, each] for rank in (trim, known // 2, known - 1 - trim))
-    middle = np.nan_to_num((middle + ordered[(known - 1) // 2, each]) / 2)
-    pulled = np.nan_to_num(np.where(high > low, ordered.clip(low, high), ordered) - middle)
-    count = np.maximum(known, 1)
-    variance = (pulled**2).sum(axis=0) / count - (pulled.sum(axis=0) / count) ** 2
-    return middle, np.sqrt(variance.clip(0))
+    low, middle, high = (ordered[each, rank] for rank in (trim, known // 2, known - 1 - trim))
+    middle = np.nan_to_num((middle + ordered[each, (known - 1) // 2]) / 2)
+    ends = np.where(high > low, [low, high], [[-np.inf], [np.inf]])
+    pulled, count = ordered.clip(*ends[:, :, None], out=ordered), np.maximum(known, 1)
+    pulled -= middle[:, None]
+    pulled[gaps] = 0
+    variance = np.einsum("ij,ij->i", pulled, pulled) / count - (pulled.sum(axis=1) / count) ** 2
+    return np.array([middle, np.sqrt(variance.clip(0))])
 
 
 def _share_within_groups(Z: Floats) -> Floats:
@@ -95,7 +104,7 @@ def _share_within_groups(Z: Floats) -> Floats:
     Standardising would shrink the very features that hold the clusters. The best cut of a uniform
     feature leaves a quarter of its variance, so only a smaller share counts.
     """
-    Z = Z[:500].clip(-FARTHEST, FARTHEST)
+    Z = np.nan_to_num(Z).clip(-FARTHEST, FARTHEST)
     n, least = len(Z), max(5, len(Z) // 20)
     if n < 4 * least:
         return np.ones(Z.shape[1])
@@ -165,8 +174,9 @@ def principal_axes(Z: Any, count: int) -> Floats:
         squares = np.einsum("ij,ij->i", Z, Z)
         Z /= np.sqrt(np.maximum(1, squares / (2 * np.median(squares) or 1.0)))[:, None]
         Z -= Z.mean(axis=0)
-        if Z.shape[1] <= 400:
-            axes = np.linalg.eigh(Z.T @ Z)[1][:, : -count - 1 : -1]
+        if (d := Z.shape[1]) <= 400:
+            parts = in_parallel(lambda part: Z[part].T @ Z[part], slices(len(Z), 200_000 // d))
+            axes = np.linalg.eigh(sum(parts))[1][:, : -count - 1 : -1]
             return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     from sklearn.utils.extmath import randomized_svd
 

@@ -76,6 +76,14 @@ class Space:
         return np.arange(self.schema.n_columns) if by_distance else np.asarray(self.used)
 
     @property
+    def has_levels(self) -> bool:
+        """Whether a category, or the flag of a pile, bears on the coordinates."""
+        if (columns := self.columns) is None or self.axes is None:
+            return False
+        is_level = np.isin(columns.sources, list(columns.places)) | ~np.isnan(columns.piles)
+        return bool(self.axes[is_level].any())
+
+    @property
     def is_reduced(self) -> bool:
         """Whether the coordinates are principal axes, and not the features themselves."""
         if self.axes is None:

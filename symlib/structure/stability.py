@@ -68,8 +68,8 @@ def regrown_stability(points: Floats, labels: Ints, rng: np.random.Generator) ->
 
 def _flood(n: int, seeds: Ints, starts: Ints, ends: Ints) -> Ints:
     """Join points along the links in order, but never two seeds: they count as joined already."""
-    taken = spanning_forest(n, np.r_[seeds[:-1], starts], np.r_[seeds[1:], ends])[0]
-    taken = taken[len(seeds) - 1 :]
+    taken = spanning_forest(n, np.r_[seeds[:-1], starts], np.r_[seeds[1:], ends]).joins
+    taken = taken[len(seeds) - 1 :] - (len(seeds) - 1)
     return joined(n, starts[taken], ends[taken])
 
 

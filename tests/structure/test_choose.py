@@ -76,9 +76,23 @@ def test_many_shallow_valleys_count_together():
     assert 9 in [reading.k for reading in (found, *found.runners_up)]
 
 
-@pytest.mark.xfail(reason="the weakest of three shallow borders counts against four", strict=True)
-def test_four_bells_three_deviations_apart():
-    assert choose_k(blobs(4, 400, apart=3)[0]).k == 4
+@pytest.mark.parametrize("seed", range(4))
+def test_four_bells_three_deviations_apart(seed):
+    corners = 3 * np.column_stack(np.divmod(np.arange(1000) % 4, 2))
+    assert choose_k(blobs(4, 400, apart=3)[0], random_state=seed).k == 4
+    assert choose_k(corners + np.random.default_rng(seed).normal(size=(1000, 2))).k == 4
+
+
+def test_bells_do_not_tile_even_slabs():
+    rng = np.random.default_rng(0)
+    slabs = rng.random((600, 2)) * [4, 1] + [[0, 0], [0, 2]] * 300
+    assert choose_k(slabs).k == 2
+
+
+@pytest.mark.xfail(reason="an arc is flat, and its shadow is thin in the middle", strict=True)
+def test_one_arc_is_one_cluster():
+    moons = [make_moons(1000, noise=0.08, random_state=seed) for seed in range(3)]
+    assert [choose_k(X[y == 0]).k for X, y in moons] == [1, 1, 1]
 
 
 @pytest.mark.parametrize("kind", generated.NO_CLUSTERS)

@@ -9,18 +9,28 @@ from hypothesis import strategies as st
 from numba import njit
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial.distance import cdist
-from scipy.stats import chi2, chi2_contingency, kurtosis, norm, skew, yeojohnson
+from scipy.spatial.distance import cdist, pdist
+from scipy.stats import chi2, chi2_contingency, kurtosis, multivariate_t, norm, skew, yeojohnson
 from sklearn.metrics import adjusted_rand_score
 
 from symlib._kernels.jit import announce_compiling
 from symlib._kernels.neighbours import nearest
-from symlib.structure import candidates, decision, partitions, relevance, scaling, ties, valleys
+from symlib.structure import (
+    candidates,
+    decision,
+    mixture,
+    partitions,
+    relevance,
+    scaling,
+    ties,
+    valleys,
+)
 from symlib.structure.evidence import Examiner
 from symlib.structure.families import communities, kmeans, tree
 from symlib.structure.flatness import flatness
 from symlib.structure.geometry import build_geometry
 from symlib.structure.recipe import Recipe
+from symlib.structure.runs import Runs
 
 SEEDS = st.integers(0, 1_000)
 
@@ -65,29 +75,65 @@ def test_each_row_is_placed_by_a_regression_that_did_not_see_it(seed):
     for row in range(30):
         A, y = np.delete(centred, row, axis=0), np.delete(target, row)
         expected.append(centred[row] @ np.linalg.solve(A.T @ A + ridge, A.T @ y))
-    places = valleys.fisher_places(X, np.arange(30), np.ones(30), 12)
-    np.testing.assert_allclose(places, expected, atol=1e-6)
+    # Two pairs at once: the second must not be touched by the first.
+    rows, runs = np.r_[np.arange(30)[::-1], np.arange(7), np.arange(30)], Runs([20, 17, 12, 18])
+    places = valleys.fisher_places(X, rows, np.ones(67), runs)
+    np.testing.assert_allclose(places[37:], expected, atol=1e-6)
 
 
 @given(SEEDS)
-def test_selection_matches_sorting(seed):
+def test_runs_match_a_loop_over_them(seed):
     rng = np.random.default_rng(seed)
-    values = rng.normal(size=rng.integers(1, 60)).round(rng.integers(3))
-    rank, ordered = rng.integers(len(values)), np.sort(values)
-    assert valleys.ranked(values, rank) == values[rank] == ordered[rank]
-    assert np.sort(values[:rank]).tolist() == ordered[:rank].tolist()
-    assert np.sort(values).tolist() == ordered.tolist()
+    groups = [rng.normal(size=size).round(1) for size in rng.integers(1, 9, rng.integers(1, 300))]
+    runs, values = Runs(list(map(len, groups))), np.concatenate(groups)
+    ordered = runs.sort(values)
+    assert ordered.tolist() == [x for each in groups for x in sorted(each)]
+    thirds = [np.quantile(each, 0.3) for each in groups]
+    np.testing.assert_allclose(runs.at(ordered, 0.3 * (runs.sizes - 1)), thirds, atol=1e-12)
+    np.testing.assert_allclose(runs.means(values), list(map(np.mean, groups)), atol=1e-12)
 
 
 def test_the_windows_of_a_valley_hold_what_the_density_says():
     bell = norm.ppf((np.arange(20_000) + 0.5) / 20_000)
-    both = np.concatenate([np.random.default_rng(0).permutation(bell) + at for at in (0, 6)])
-    evidence, width, peaks, middle = valleys.valley(both, len(bell))
-    assert evidence > 50
-    assert width == pytest.approx(6 / 1.15, rel=0.01)  # the spread is taken a bin wider
-    assert peaks == pytest.approx(20_000 * (2 * norm.cdf(1.2) - 1), abs=3)
-    assert middle == pytest.approx(40_000 * (norm.cdf(4.2) - norm.cdf(1.8)), abs=3)
-    assert valleys.valley(bell, 10_000)[0] == valleys.valley(np.arange(2e4), 10_000)[0] == 0
+    places = np.concatenate([bell, bell + 6, bell, np.arange(2e4)])
+    found = valleys.valleys(places, Runs([20_000] * 2 + [10_000] * 4))
+    assert found.dip[0] > 50
+    assert found.width[0] == pytest.approx(6 / 1.15, rel=0.01)  # the spread is taken a bin wider
+    assert found.peaks[0] == pytest.approx(20_000 * (2 * norm.cdf(1.2) - 1), abs=3)
+    assert found.middle[0] == pytest.approx(40_000 * (norm.cdf(4.2) - norm.cdf(1.8)), abs=3)
+    assert found.dip[1:].tolist() == [0, 0]  # the halves of a bell, and of an even spread
+
+
+@given(SEEDS)
+def test_the_totals_of_a_forest_are_the_sizes_in_single_linkage(seed):
+    X = np.random.default_rng(seed).normal(size=(15, 2))
+    starts, ends = np.array(np.triu_indices(15, 1))[:, pdist(X).argsort()]
+    forest, expected = partitions.spanning_forest(15, starts, ends), linkage(X)
+    assert np.sort(forest.branches).tolist() == expected[:, :2].tolist()
+    assert forest.totals(np.arange(29)[:, None] < 15)[15:, 0].tolist() == expected[:, 3].tolist()
+
+
+@pytest.mark.parametrize(("tail", "d"), [(4, 1), (4, 12), (40, 3), (40, 12)])
+def test_a_mixture_has_the_densities_of_students_t(tail, d):
+    X = np.random.default_rng(0).normal(size=(90, d)) + np.arange(90)[:, None] % 3
+    rows, differences = mixture.Rows(X, tail), []
+    for k in (2, 3):
+        components = mixture.maximise(rows.start(np.arange(90) % k))
+        found = rows.expect(components)
+        own = np.array(
+            [n * multivariate_t(at, S, tail).pdf(X) for n, at, S in zip(*components, strict=True)]
+        )
+        np.testing.assert_allclose(found.densities / found.densities.sum(0), own / own.sum(0))
+        differences.append(found.log_likelihood - np.log(own.sum(0)).sum())
+    assert differences[0] == pytest.approx(differences[1])
+
+
+def test_every_level_of_the_descent_with_few_clusters_is_a_fixed_point_of_k_means():
+    X = np.random.default_rng(0).normal(size=(200, 3)) + 1e6 + 4 * np.eye(4, 3)[np.arange(200) % 4]
+    levels = {labels.max() + 1: labels for labels in kmeans.descend(X, np.random.default_rng(0))}
+    assert set(range(2, 11)) <= set(levels)
+    for labels in (levels[2], levels[4]):
+        assert (cdist(X, partitions.centroids(X, labels)).argmin(axis=1) == labels).all()
 
 
 def test_the_tree_is_a_minimum_spanning_tree_of_mutual_reachability():
@@ -95,7 +141,7 @@ def test_the_tree_is_a_minimum_spanning_tree_of_mutual_reachability():
     D, geometry = cdist(X, X), geometry_of(X)
     core = np.sort(D)[:, 4]
     expected = minimum_spanning_tree(np.maximum(D, np.maximum.outer(core, core)) * (D > 0))
-    levels = tree.spanning_tree(geometry, geometry.log_radii[:, 1])[2]
+    levels = tree.spanning_tree(geometry, geometry.log_radii[:, 1])[3]
     np.testing.assert_allclose(np.sort(np.exp(levels)), np.sort(expected.data))
 
 
@@ -162,6 +208,6 @@ def test_a_winner_among_hopeless_candidates_has_every_border_examined():
     slices = [np.argsort(np.argsort(X[:, 0])) * k // 200 for k in (5, 8)]
     labels = np.array([np.where(np.arange(200) == 0, each.max() + 1, each) for each in slices])
     pool = candidates.Candidates(labels, np.array([[1.0], [0.9]]), np.eye(2), np.array([0.7, 0.6]))
-    ranking = decision.rank(pool, Examiner(geometry, Recipe()))
-    assert len(ranking.borders) == pool.ks[ranking.best] - 1
-    assert ranking.strengths.max() < 3
+    best = decision.rank(pool, Examiner(geometry, Recipe(bells=False))).contenders[0]
+    assert len(best.links) == pool.ks[best.candidate] - 1
+    assert best.strengths.max() < 3

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from symlib._types import Floats, Ints
-from symlib.cluster.kmeans import lloyd, starting_centres
 from symlib.structure.geometry import Geometry
-from symlib.structure.partitions import renumber
+from symlib.structure.partitions import cluster_sums, renumber
 
 NAME = "k-means"
 COST = 0.1
@@ -23,16 +22,46 @@ def propose(geometry: Geometry, rng: np.random.Generator) -> Iterator[tuple[Ints
 
 def descend(points: Floats, rng: np.random.Generator) -> Iterator[Ints]:
     """Ever coarser partitions. Each starts from the last, which avoids most local optima."""
-    n = len(points)
-    k = int(max(min(n / 6, 1.5 * np.sqrt(n)), min(n // 2, 8), 1))
-    centres = starting_centres(points, k, "k-means++", rng)
+    n, points = len(points), points - np.median(points[:100], axis=0)
+    points /= np.sqrt(np.median(np.einsum("ij,ij->i", points, points))) or np.abs(points).max()
+    extended = np.c_[points, np.ones(n)]
+    centres = _seeds(extended, int(max(min(n / 6, 1.5 * np.sqrt(n)), min(n // 2, 8), 1)), rng)
     while True:
-        step = lloyd(points, centres, 3 if len(centres) > 2 * SHRINK else 10)[0]
-        yield renumber(step.labels)
-        sizes = np.bincount(step.labels, minlength=len(centres))
-        if (k := int(np.count_nonzero(sizes))) <= 2:
+        for _ in range(3 if len(centres) > 2 * SHRINK else 10):
+            labels = (extended @ _weights(centres).T).argmin(axis=1)
+            sums = cluster_sums(extended, labels, len(centres))
+            sums, before = sums[sums[:, -1] > 0], centres
+            centres, sizes = sums[:, :-1] / sums[:, -1:], sums[:, -1]
+            if np.array_equal(centres, before):
+                break
+        yield renumber(labels)
+        if len(centres) <= 2:
             return
-        centres = ward(step.means[sizes > 0], sizes[sizes > 0].astype(float), max(1, k // SHRINK))
+        centres = ward(centres, sizes, max(1, len(centres) // SHRINK))
+
+
+def _weights(centres: Floats) -> Floats:
+    """Times a row and a 1, these give its squared distance to each centre, less its own square.
+
+    A product is rougher than the distances in ``symlib.cluster``, but has nothing to compile.
+    """
+    squares = (centres**2).sum(axis=1) + 1e-12 * np.arange(len(centres))  # the first wins a tie
+    return np.concatenate([-2 * centres, squares[:, None]], axis=1)
+
+
+def _seeds(extended: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """Rows drawn in proportion to their squared distance from those drawn before, in rounds."""
+    points, least = extended[:, :-1], np.full(len(extended), np.inf)
+    squares, seeds = (
+        np.einsum("ij,ij->i", points, points),
+        (new := rng.integers(len(points), size=1)),
+    )
+    while len(seeds) < k:
+        least = np.minimum(least, (_weights(points[new]) @ extended.T).min(axis=0) + squares)
+        running, count = least.clip(0).cumsum(), min(k - len(seeds), 1 + len(seeds) // SHRINK)
+        new = running[:-1].searchsorted(rng.random(count) * running[-1], side="right")
+        seeds = np.append(seeds, new)
+    return points[seeds]
 
 
 def ward(centres: Floats, sizes: Floats, joins: int) -> Floats:

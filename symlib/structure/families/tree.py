@@ -1,14 +1,12 @@
 """The density tree: cuts of the mutual-reachability spanning tree, for clusters of any shape."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from symlib._kernels.jit import kernel
 from symlib._types import Floats, Ints
 from symlib.structure.geometry import Geometry
-from symlib.structure.partitions import root, spanning_forest
+from symlib.structure.partitions import Forest, joined, spanning_forest
 from symlib.structure.saddles import saddle_evidence
 
 NAME = "density tree"
@@ -23,71 +21,30 @@ def propose(geometry: Geometry, rng: np.random.Generator) -> Iterator[tuple[Ints
     n, inverse = len(geometry.points), geometry.inverse_dimensions
     for s, m in enumerate(geometry.smoothings):
         radii = geometry.log_radii[:, s]
-        starts, ends, levels = spanning_tree(geometry, radii)
-        sums = np.column_stack([np.ones(n), radii, inverse[:, s], inverse[:, -1]])
+        forest, starts, ends, levels = spanning_tree(geometry, radii)
+        own = np.column_stack([np.ones(n), radii, inverse[:, s], inverse[:, -1]])
+        sums = forest.totals(np.pad(own, [(0, len(levels)), (0, 0)]))
         scores = np.zeros(len(levels))
-        _score_joins(starts, ends, levels, sums, m, np.arange(n), scores)
+        large = np.flatnonzero(np.minimum(*sums[forest.branches.T, 0]) > 2)  # most add one row
+        scores[large] = saddle_evidence(sums[forest.branches[large]].T, levels[large], m, n)
         # Bars that the same joins clear give the same partition.
-        ranked = np.sort(np.append(scores, 0))
-        for cleared, count in Counter((scores > BARS[:, None]).sum(axis=1).tolist()).items():
-            labels, is_saddle = np.full(n, -1), scores > ranked[-1 - cleared]
-            _cut(starts, ends, is_saddle, np.arange(n), np.arange(n), np.zeros(n), labels)
-            yield labels, VOTES * count / (len(BARS) * len(geometry.smoothings))
+        cleared = (scores[large] > BARS[:, None]).sum(axis=1)
+        _, distinct, counts = np.unique(-cleared, return_index=True, return_counts=True)
+        is_saddle = scores[:, None] > BARS[distinct]
+        # A branch with no saddle in it joins whatever it meets. Two with saddles stay apart.
+        is_forked = forest.totals(np.pad(is_saddle, [(n, 0), (0, 0)])) > 0
+        cuts = is_saddle | np.logical_and(*is_forked[forest.branches.T])
+        for cut, count in zip(cuts.T, counts, strict=True):
+            votes = VOTES * count / (len(BARS) * len(geometry.smoothings))
+            yield joined(n, starts[~cut], ends[~cut]), votes
 
 
-def spanning_tree(geometry: Geometry, radii: Floats) -> tuple[Ints, Ints, Floats]:
-    """The edges that join the rows as the density falls, each with its log radius."""
+def spanning_tree(geometry: Geometry, radii: Floats) -> tuple[Forest, Ints, Ints, Floats]:
+    """The tree that joins the rows as the density falls, and its edges with their log radii."""
     logs, neighbours = geometry.log_distances, geometry.neighbours
     levels = np.maximum(np.maximum(radii[:, None], radii[neighbours]), logs).ravel()
     # Many edges share a level. The shortest goes first, so a row joins the cluster beside it.
     order = np.argsort(levels + 1e-6 * logs.ravel())
     starts, ends = order // logs.shape[1], neighbours.ravel()[order]
-    joins = spanning_forest(len(logs), starts, ends)[0]
-    return starts[joins], ends[joins], levels[order[joins]]
-
-
-@kernel()
-def _score_joins(
-    starts: Ints, ends: Ints, levels: Floats, sums: Floats, m: int, parents: Ints, scores: Floats
-) -> None:
-    for edge in range(len(levels)):
-        i, j = root(parents, starts[edge]), root(parents, ends[edge])
-        scores[edge] = saddle_evidence(sums[i], sums[j], levels[edge], m, len(sums))
-        parents[j] = i
-        for column in range(4):
-            sums[i, column] += sums[j, column]
-
-
-@kernel()
-def _cut(
-    starts: Ints,
-    ends: Ints,
-    is_saddle: np.ndarray,
-    parents: Ints,
-    homes: Ints,
-    forked: Floats,
-    labels: Ints,
-) -> None:
-    """Label the branches that end at a saddle, and let the other rows join them.
-
-    ``parents`` follows the whole tree; ``homes`` never joins two labelled parts.
-    """
-    k = 0
-    for edge in range(len(is_saddle)):
-        i, j = root(parents, starts[edge]), root(parents, ends[edge])
-        if is_saddle[edge]:
-            for branch in (i, j):
-                if not forked[branch]:
-                    labels[root(homes, branch)] = k
-                    k += 1
-            forked[i] = 1
-        parents[j], forked[i] = i, np.maximum(forked[i], forked[j])
-        a, b = root(homes, starts[edge]), root(homes, ends[edge])
-        if labels[a] < 0 or labels[b] < 0:
-            homes[b], labels[a] = a, np.maximum(labels[a], labels[b])
-    for row in range(len(labels)):  # a part that no edge leaves is a cluster too
-        if parents[row] == row and not forked[row]:
-            labels[root(homes, row)] = k
-            k += 1
-    for row in range(len(labels)):
-        labels[row] = labels[root(homes, row)]
+    forest = spanning_forest(len(logs), starts, ends)
+    return forest, starts[forest.joins], ends[forest.joins], levels[order[forest.joins]]

@@ -1,0 +1,57 @@
+"""A second opinion: in a mixture of bells, likelihood can count them before valleys do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from symlib._kernels.threads import in_parallel
+from symlib._types import Floats, Ints
+from symlib.structure.candidates import FAMILIES, FEW_ROWS, Candidates
+from symlib.structure.families import mixtures
+from symlib.structure.mixture import MOST_AXES, Expectation, Rows, maximise
+
+TAIL = 40  # degrees of freedom: a bell, but one far row does not rule it out
+STEPS, MOST_ROWS = 3, 2_000
+LEAST_REACH = 40  # levels are tried up to this k, or to twice the leader's
+FLAT = -2.0  # the kurtosis of pieces without tails, in standard errors
+
+
+class Bells(NamedTuple):
+    """The mixtures' level that is likeliest for its number of parameters."""
+
+    candidate: int | None  # None if that is one bell
+    gain: float  # in log likelihood over one bell, after the penalty; 0 if its pieces are flat
+
+
+def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | None:
+    """By Hannan and Quinn's criterion. None if the mixtures did not see every coordinate."""
+    (n, d), ks = points[:MOST_ROWS].shape, candidates.ks
+    proposed = candidates.votes[:, FAMILIES.index(mixtures)] > 0
+    levels = np.flatnonzero(proposed & (ks <= max(LEAST_REACH, 2 * ks[leader])))
+    if d > MOST_AXES or len(levels) == 0:
+        return None
+    rows = Rows(points[:n], TAIL)
+
+    def fit(labels: Ints) -> Expectation:
+        return rows.expect(maximise(rows.improve(rows.start(labels), STEPS)))
+
+    starts = [np.zeros(n, np.int64), *candidates.labels[levels, :n]]
+    likelihoods = in_parallel(
+        lambda each: fit(each).log_likelihood, starts, worthwhile=n > FEW_ROWS
+    )
+    parameters = np.append(1, ks[levels]) * (d + 1) * (d + 2) / 2
+    scores = (likelihoods - parameters * np.log(np.log(n))).round(6)
+    if (best := int(scores.argmax())) == 0:
+        return Bells(None, 0.0)
+    has_tails = _kurtosis(fit(starts[best]), d) > FLAT
+    return Bells(int(levels[best - 1]), float(scores[best] - scores[0]) * has_tails)
+
+
+def _kurtosis(fitted: Expectation, d: int) -> float:
+    """Mardia's, within the components, in standard errors: low if they tile an even slab."""
+    shares = fitted.densities / (fitted.densities.sum(axis=0) + 1e-300)
+    n, counted = shares.shape[1], shares > 1e-6
+    shares, pulls = shares[counted], fitted.pulls[counted]
+    squares = ((TAIL + d) * shares / pulls - TAIL).clip(1e-12, 10 * d + 20)
+    ratio = n * (shares @ squares**2) / (shares @ squares) ** 2 * d / (d + 2)
+    return float((ratio - 1) * np.sqrt(n * d * (d + 2) / 8))
