@@ -11,10 +11,10 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-12.22, 1.51, 0.68, 4.02, 3.31, 1.04, 1.04])
-QUALITY_WEIGHTS = np.array([-1.52, 1.01, 1.54, 0.8, -0.46])
+PRESENCE_WEIGHTS = np.array([-11.52, 1.56, 0.67, 3.58, 3.73, 1.0, 1.04])
+QUALITY_WEIGHTS = np.array([-1.71, 1.0, 1.76, 0.83, -0.45])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.16, 0.1
+PRESENT, ABSENT = 0.19, 0.1
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 

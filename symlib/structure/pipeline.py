@@ -86,8 +86,7 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
         return None
     ranking = rank(candidates, Examiner(geometry, recipe))
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
-    # Dithered levels are steps, which several bells always fit better than one.
-    bells = None if prepared.space.has_levels else ranking.bells
+    bells = ranking.bells if prepared.space.suits_bells else None
     presence = confidence.signs_of_presence(candidates, ranking, bells, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
     return Verdict(candidates, ranking, presence, quality)

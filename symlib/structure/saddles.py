@@ -23,7 +23,7 @@ def saddle_evidence(sums: Floats, level: Floats, m: Ints | int, n: int) -> Float
     ratio = (size + m) * np.log((size + m * np.exp(contrast)) / (size + m)) - m * contrast
     # One chance gap breaks a string of rows; a sheet needs a whole line of them.
     dimension = (size / np.where(counts, wide, 1)).clip(1, 2.5)
-    evidence = counts * ratio.clip(0) * dimension**2
+    evidence = counts * ratio.clip(0) * dimension**2 * np.minimum(dimension / 2, 1)
     weak, strong = np.minimum(*evidence), np.maximum(*evidence)
     # A small group has had more places in which to arise by chance.
     chances = np.log(n) * (1 + np.log(n / np.minimum(*size).clip(1)))

@@ -76,12 +76,12 @@ class Space:
         return np.arange(self.schema.n_columns) if by_distance else np.asarray(self.used)
 
     @property
-    def has_levels(self) -> bool:
-        """Whether a category, or the flag of a pile, bears on the coordinates."""
+    def suits_bells(self) -> bool:
+        """Not a sphere, nor the steps of dithered levels: several bells always fit those better."""
         if (columns := self.columns) is None or self.axes is None:
-            return False
+            return self.schema.metric == "precomputed"
         is_level = np.isin(columns.sources, list(columns.places)) | ~np.isnan(columns.piles)
-        return bool(self.axes[is_level].any())
+        return not self.axes[is_level].any()
 
     @property
     def is_reduced(self) -> bool:
