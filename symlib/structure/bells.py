@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlib._kernels.threads import in_parallel
 from symlib._types import Floats, Ints
-from symlib.structure.candidates import FAMILIES, FEW_ROWS, Candidates
+from symlib.structure.candidates import FAMILIES, Candidates
 from symlib.structure.families import mixtures
 from symlib.structure.mixture import MOST_AXES, Expectation, Rows, maximise
 
@@ -36,9 +35,7 @@ def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | 
         return rows.expect(maximise(rows.improve(rows.start(labels), STEPS)))
 
     starts = [np.zeros(n, np.int64), *candidates.labels[levels, :n]]
-    likelihoods = in_parallel(
-        lambda each: fit(each).log_likelihood, starts, worthwhile=n > FEW_ROWS
-    )
+    likelihoods = np.array([fit(labels).log_likelihood for labels in starts])
     parameters = np.append(1, ks[levels]) * (d + 1) * (d + 2) / 2
     scores = (likelihoods - parameters * np.log(np.log(n))).round(6)
     if (best := int(scores.argmax())) == 0:
@@ -49,7 +46,7 @@ def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | 
 
 def _kurtosis(fitted: Expectation, d: int) -> float:
     """Mardia's, within the components, in standard errors: low if they tile an even slab."""
-    shares = fitted.densities / (fitted.densities.sum(axis=0) + 1e-300)
+    shares = fitted.densities / fitted.densities.sum(axis=0)
     n, counted = shares.shape[1], shares > 1e-6
     shares, pulls = shares[counted], fitted.pulls[counted]
     squares = ((TAIL + d) * shares / pulls - TAIL).clip(1e-12, 10 * d + 20)

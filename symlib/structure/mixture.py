@@ -72,7 +72,7 @@ class Rows:
         weights[:, self.places] = forms * (2 - np.eye(d + 1))
         heights = np.log(sizes) - np.linalg.slogdet(shapes)[1] / 2
         top, pulls = heights.max(), weights @ self.products
-        densities, totals, sizes = np.empty((k, n)), np.full(n, 1e-300), np.empty(k)
+        densities, totals, sizes = np.empty((k, n)), np.zeros(n), np.empty(k)
         _share(pulls, np.exp(heights - top), self.tail, self.tail + d, densities, totals, sizes)
         return Expectation(densities, pulls, sizes, np.log(totals).sum() + n * top)
 
@@ -111,8 +111,8 @@ def _share(
             for bit in range(6):  # to the power, by squaring: ``**`` would not be vectorised
                 density *= factor if power >> bit & 1 else 1.0
                 factor *= factor
-            density_at[row] = density
-            totals[row] += density
+            density_at[row] = density + 1e-300  # a row far from every component is shared
+            totals[row] += density_at[row]
     for c in range(len(pulls)):
         density_at, pull_of, size = densities[c], pulls[c], 0.0
         for row in range(len(totals)):
