@@ -34,8 +34,8 @@ _SEARCH = (
     "distributions (Peel and McLachlan, 2000), communities in a neighbour graph (Blondel et al., "
     "2008), and k-means cells joined by Ward's rule (Ward, 1963). They were ranked by how well "
     "they agreed with each other and fitted that graph, and by how clearly the rows thinned out "
-    "between neighbouring clusters. In up to 12 dimensions, a close rival won if it was the "
-    "mixture of highest penalised likelihood."
+    "between neighbouring clusters. On up to 12 continuous measurements, a close rival won if "
+    "it was the mixture of highest penalised likelihood."
 )
 _METRICS = {
     "cosine": "Rows were scaled to unit length, for cosine distance.",

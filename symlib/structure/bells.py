@@ -7,7 +7,7 @@ import numpy as np
 from symlib._types import Floats, Ints
 from symlib.structure.candidates import FAMILIES, Candidates
 from symlib.structure.families import mixtures
-from symlib.structure.mixture import MOST_AXES, Expectation, Rows, maximise
+from symlib.structure.mixture import Expectation, Rows, maximise
 
 TAIL = 40  # degrees of freedom: a bell, but one far row does not rule it out
 STEPS, MOST_ROWS = 3, 2_000
@@ -23,11 +23,11 @@ class Bells(NamedTuple):
 
 
 def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | None:
-    """By Hannan and Quinn's criterion. None if the mixtures did not see every coordinate."""
+    """By Hannan and Quinn's criterion. None if the mixtures proposed nothing."""
     (n, d), ks = points[:MOST_ROWS].shape, candidates.ks
     proposed = candidates.votes[:, FAMILIES.index(mixtures)] > 0
     levels = np.flatnonzero(proposed & (ks <= max(LEAST_REACH, 2 * ks[leader])))
-    if d > MOST_AXES or len(levels) == 0:
+    if len(levels) == 0:
         return None
     rows = Rows(points[:n], TAIL)
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from symlib._types import Floats
-from symlib.structure.bells import Bells
 from symlib.structure.candidates import Candidates
 from symlib.structure.decision import Ranking, stability
 from symlib.structure.evidence import pooled_dip
@@ -11,19 +10,19 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-11.52, 1.56, 0.67, 3.58, 3.73, 1.0, 1.04])
-QUALITY_WEIGHTS = np.array([-1.71, 1.0, 1.76, 0.83, -0.45])
+PRESENCE_WEIGHTS = np.array([-11.36, 1.51, 0.65, 3.78, 3.88, 1.1, 1.04])
+QUALITY_WEIGHTS = np.array([-2.03, 0.88, 2.26, 0.96, -0.44])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.19, 0.1
+PRESENT, ABSENT = 0.17, 0.1
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 
 
 def signs_of_presence(
-    candidates: Candidates, ranking: Ranking, bells: Bells | None, flatness: float, recipe: Recipe
+    candidates: Candidates, ranking: Ranking, flatness: float, recipe: Recipe
 ) -> Floats:
     """What tells clusters from the pieces of one cloud, after a constant: a row per contender."""
-    signs = []
+    signs, bells = [], ranking.bells
     for each, links, strengths in ranking.contenders:
         shares = np.bincount(candidates.labels[each]) / candidates.labels.shape[1]
         dip, as_bells = recipe.dip * min(max(pooled_dip(links), 0), 6), 0.0
@@ -48,7 +47,7 @@ def signs_of_quality(candidates: Candidates, ranking: Ranking, geometry: Geometr
     """A constant, the best's backing, its agreement with others, and the rows' own dimension."""
     best, agreement = ranking.best, candidates.agreement[ranking.best]
     rivals = ranking.merit @ agreement / ranking.merit.sum()
-    # The second opinion is the likeliest mixture, or in many dimensions the most modular candidate.
+    # The second opinion is the likeliest mixture, or failing that the most modular candidate.
     second = ranking.bells.candidate if ranking.bells else candidates.modularity.argmax()
     seconded = 0.0 if second is None else agreement[second]
     dimension = np.clip(1 / np.median(geometry.inverse_dimensions[:, -1]), 1, 32)

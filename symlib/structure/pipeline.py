@@ -1,7 +1,7 @@
 """The stages in order, from a user's table to a verdict on its sample."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -17,11 +17,13 @@ from symlib.structure.evidence import Examiner
 from symlib.structure.flatness import flatness
 from symlib.structure.geometry import Geometry, build_geometry
 from symlib.structure.inputs import Matrix, Metric, check_weights, describe
+from symlib.structure.mixture import MOST_AXES
 from symlib.structure.recipe import Recipe
 from symlib.structure.sample import Sample, draw_sample
 from symlib.structure.space import Space, fit_space
 
 FEWEST_POINTS = 6  # two groups of three
+SLIGHT_DITHER = 0.1  # of a coordinate's spread
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,18 @@ class Prepared:
     space: Space
     points: Floats
     geometry: Geometry | None  # None if the rows are too few, or all alike
+
+    @property
+    def suits_bells(self) -> bool:
+        """Whether a mixture sees every coordinate, and its likelihood would mean something.
+
+        Several bells always fit a sphere better than one, and the steps of a wide dither too.
+        """
+        if self.points.shape[1] > MOST_AXES or self.space.schema.metric in ("cosine", "haversine"):
+            return False
+        true = self.space.coordinates(self.values[self.sample.rows[:500]])
+        dithered = self.points[: len(true)]
+        return bool(((dithered - true).std(axis=0) <= SLIGHT_DITHER * dithered.std(axis=0)).all())
 
 
 @dataclass(frozen=True)
@@ -84,10 +98,10 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
     candidates = gather(geometry, rng, recipe)
     if len(candidates.labels) == 0:
         return None
+    recipe = replace(recipe, bells=recipe.bells and prepared.suits_bells)
     ranking = rank(candidates, Examiner(geometry, recipe))
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
-    bells = ranking.bells if prepared.space.suits_bells else None
-    presence = confidence.signs_of_presence(candidates, ranking, bells, flat, recipe)
+    presence = confidence.signs_of_presence(candidates, ranking, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
     return Verdict(candidates, ranking, presence, quality)
 

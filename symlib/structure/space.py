@@ -76,14 +76,6 @@ class Space:
         return np.arange(self.schema.n_columns) if by_distance else np.asarray(self.used)
 
     @property
-    def suits_bells(self) -> bool:
-        """Not a sphere, nor the steps of dithered levels: several bells always fit those better."""
-        if (columns := self.columns) is None or self.axes is None:
-            return self.schema.metric == "precomputed"
-        is_level = np.isin(columns.sources, list(columns.places)) | ~np.isnan(columns.piles)
-        return not self.axes[is_level].any()
-
-    @property
     def is_reduced(self) -> bool:
         """Whether the coordinates are principal axes, and not the features themselves."""
         if self.axes is None:

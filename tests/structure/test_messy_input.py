@@ -167,6 +167,13 @@ def test_a_long_tail_is_not_outliers():
     assert found.outliers.mean() < 0.02
 
 
+def test_filled_gaps_are_not_counted_as_a_bell():
+    r, group = np.random.default_rng(0), np.arange(300) % 3
+    table = pd.DataFrame(8 * np.eye(3, 2)[group] + r.normal(size=(300, 2)), columns=["x", "y"])
+    table["colour"] = np.array(["red", "green", "blue"])[group]
+    assert [choose_k(table.mask(r.random(table.shape) < 0.05)).k for _ in range(5)] == [3] * 5
+
+
 def test_fewer_rows_give_less_confidence(iris):
     assert choose_k(BLOBS[:30]).confidence < choose_k(BLOBS[:120]).confidence
     some = np.random.default_rng(0).permutation(150)[:80]
