@@ -121,12 +121,9 @@ class Examiner:
         geometry, recipe = self.geometry, self.recipe
         pairs = [[self._sides[key] for key in each.keys] for each in contacts]
         along, step = self._along_a_line(pairs), self._between_densities(pairs)
-        rows, levels = (
-            [rows for each in contacts for rows in each.rows],
-            [c.levels for c in contacts],
-        )
-        runs = Runs(list(map(len, rows)))
-        saddle = saddles_between(np.concatenate(rows), runs, np.array(levels), geometry)
+        rows = [rows for each in contacts for rows in each.rows]
+        runs, levels = Runs(list(map(len, rows))), np.array([each.levels for each in contacts])
+        saddle = saddles_between(np.concatenate(rows), runs, levels, geometry)
         if geometry.points.shape[1] == 1:  # on a line chance gaps are common
             saddle /= 2
         # A flat cloud dips by chance. In many dimensions its shadow is a bell, which hardly does.

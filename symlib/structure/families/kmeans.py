@@ -52,10 +52,8 @@ def _weights(centres: Floats) -> Floats:
 def _seeds(extended: Floats, k: int, rng: np.random.Generator) -> Floats:
     """Rows drawn in proportion to their squared distance from those drawn before, in rounds."""
     points, least = extended[:, :-1], np.full(len(extended), np.inf)
-    squares, seeds = (
-        np.einsum("ij,ij->i", points, points),
-        (new := rng.integers(len(points), size=1)),
-    )
+    squares = np.einsum("ij,ij->i", points, points)
+    seeds = new = rng.integers(len(points), size=1)
     while len(seeds) < k:
         least = np.minimum(least, (_weights(points[new]) @ extended.T).min(axis=0) + squares)
         running, count = least.clip(0).cumsum(), min(k - len(seeds), 1 + len(seeds) // SHRINK)
