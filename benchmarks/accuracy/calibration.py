@@ -32,7 +32,7 @@ COUNTS = {
     "messy, no clusters": 540,
 }
 # An answer of "clusters" may be given to this share of the tuning cases that have none.
-FALSE_ALARMS = 0.018
+FALSE_ALARMS = 0.015
 # Real sets are few, and are what users have. Each comes again as parts, which fail in other ways.
 REAL_WEIGHT, PARTS = 4, 6
 

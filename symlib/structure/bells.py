@@ -18,8 +18,8 @@ FLAT = -2.0  # the kurtosis of pieces without tails, in standard errors
 class Bells(NamedTuple):
     """The mixtures' level that is likeliest for its number of parameters."""
 
-    candidate: int | None  # None if that is one bell
-    gain: float  # in log likelihood over one bell, after the penalty; 0 if its pieces are flat
+    candidate: int | None  # None if that is one cloud
+    gain: float  # in log likelihood over one cloud, after the penalty; 0 if its pieces are flat
 
 
 def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | None:
@@ -38,10 +38,19 @@ def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | 
     likelihoods = np.array([fit(labels).log_likelihood for labels in starts])
     parameters = np.append(1, ks[levels]) * (d + 1) * (d + 2) / 2
     scores = (likelihoods - parameters * np.log(np.log(n))).round(6)
+    scores[0] += max(0, _lead_of_a_box(points[:n]))
     if (best := int(scores.argmax())) == 0:
         return Bells(None, 0.0)
     has_tails = _kurtosis(fit(starts[best]), d) > FLAT
     return Bells(int(levels[best - 1]), float(scores[best] - scores[0]) * has_tails)
+
+
+def _lead_of_a_box(points: Floats) -> float:
+    """One cloud may be even: the log likelihood of a box, upright or tilted, over a bell."""
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
+    bell = np.log(2 * np.pi * np.e * variances.clip(1e-300)).sum() / 2
+    box = min(np.log(np.ptp(each, axis=0).clip(1e-150)).sum() for each in (points, points @ axes))
+    return float(len(points) * (bell - box)) if variances[0] > 1e-12 * variances[-1] else 0.0
 
 
 def _kurtosis(fitted: Expectation, d: int) -> float:

@@ -10,10 +10,10 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-11.36, 1.51, 0.65, 3.78, 3.88, 1.1, 1.04])
-QUALITY_WEIGHTS = np.array([-2.03, 0.88, 2.26, 0.96, -0.44])
+PRESENCE_WEIGHTS = np.array([-11.92, 1.53, 0.65, 4.4, 4.06, 1.48, 1.04])
+QUALITY_WEIGHTS = np.array([-2.0, 0.88, 2.22, 0.98, -0.45])
 # From this chance the answer is "clusters", and below the second it is "none".
-PRESENT, ABSENT = 0.17, 0.1
+PRESENT, ABSENT = 0.22, 0.1
 # Too few rows to rule clusters out.
 FEWEST_TO_DENY = 30
 

@@ -86,6 +86,11 @@ def test_bells_part_the_two_irises_that_touch():
     assert adjusted_rand_score(iris.labels, choose_k(iris.X).labels) > 0.85
 
 
+def test_even_squares_are_seldom_cut():
+    ks = [choose_k(np.random.default_rng(seed).random((300, 2))).k for seed in range(40)]
+    assert ks.count(1) >= 35
+
+
 def test_bells_do_not_tile_even_slabs():
     rng = np.random.default_rng(0)
     slabs = rng.random((600, 2)) * [4, 1] + [[0, 0], [0, 2]] * 300
