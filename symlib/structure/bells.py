@@ -48,7 +48,7 @@ def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | 
 def _lead_of_a_box(points: Floats) -> float:
     """One cloud may be even: the log likelihood of a box, upright or tilted, over a bell."""
     variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
-    bell = np.log(2 * np.pi * np.e * variances.clip(1e-300)).sum() / 2
+    bell = (np.log(2 * np.pi * variances.clip(1e-300)) + 1).sum() / 2
     box = min(np.log(np.ptp(each, axis=0).clip(1e-150)).sum() for each in (points, points @ axes))
     return float(len(points) * (bell - box)) if variances[0] > 1e-12 * variances[-1] else 0.0
 
