@@ -367,6 +367,28 @@ def messy_no_clusters(seed: int) -> Case:
     return Case(f"{kind}-{seed}", X := MESSY_NO_CLUSTERS[kind](rng, n, d), (np.zeros(len(X), int),))
 
 
+CURVES: dict[str, Callable[[Rng, np.ndarray], np.ndarray]] = {
+    "arc": lambda rng, t: _curve(rng, 1, rng.uniform(2, 5) * t, 0),
+    "ring": lambda rng, t: _curve(rng, 1, 2 * np.pi * t, 0),
+    "wave": lambda rng, t: np.column_stack([3 * t, np.sin(rng.uniform(4, 10) * t)]),
+    "coil": lambda rng, t: _curve(rng, (angle := 2 + rng.uniform(4, 8) * t) / 3, angle, 0),
+    "path": lambda rng, t: np.sin(
+        np.outer(t, rng.uniform(1, 5, d := rng.choice([3, 5, 10, 30]))) + rng.uniform(0, 6, d)
+    ),
+}
+
+
+def one_curve(seed: int) -> Case:
+    """Return 150 to 2,500 rows spread evenly along one blurred curve, in 2 to 30 columns."""
+    rng = np.random.default_rng([13, seed])
+    kind = list(CURVES)[seed % len(CURVES)]
+    line = CURVES[kind](rng, np.linspace(0, 1, 500))
+    lengths = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
+    places = rng.uniform(0, lengths[-1], rng.choice([150, 400, 1000, 2500]))
+    X = np.column_stack([np.interp(places, lengths, column) for column in line.T])
+    return _case(f"{kind}-{seed}", [rng.normal(X, rng.uniform(0.03, 0.15))], rng)
+
+
 def few_rows(seed: int) -> Case:
     """Return two to four clear clusters of 4 to 25 rows each."""
     rng = np.random.default_rng([8, seed])
@@ -395,6 +417,7 @@ FAMILIES: dict[str, Callable[[int], Case]] = {
     "few rows": few_rows,
     "no clusters": no_clusters,
     "messy, no clusters": messy_no_clusters,
+    "one curve, no clusters": one_curve,
 }
 # The method and its confidence were tuned on seeds below this; stored results start here.
 FIRST_FRESH_SEED = 1_200

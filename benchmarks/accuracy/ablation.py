@@ -25,5 +25,6 @@ VARIANTS: dict[str, Recipe] = {
     "no clarity": Recipe(clarity=0),
     "no bells": Recipe(bells=False),
     "no flatness": Recipe(flatness=0),
+    "curves left rolled": Recipe(unroll=False),
     "presence from the winner alone": Recipe(contenders=1),
 }

@@ -27,6 +27,7 @@ COUNTS = {
     "few rows": 40,
     "no clusters": 240,
     "messy, no clusters": 180,
+    "one curve, no clusters": 100,
 }
 ABLATION_COUNTS = {
     "shapes": 20,
@@ -39,6 +40,7 @@ ABLATION_COUNTS = {
     "few rows": 30,
     "no clusters": 12,
     "messy, no clusters": 18,
+    "one curve, no clusters": 10,
 }
 # The ablation guides the design, so it must not spend the fresh seeds.
 FIRST_ABLATION_SEED = FIRST_FRESH_SEED - 100

@@ -5,13 +5,12 @@ one call is safe under both.
 """
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, reduce
-from itertools import chain, islice
+from itertools import chain
 from math import ceil
 from typing import Any, TypeVar
 
@@ -82,22 +81,39 @@ def each_in_parallel(
     """Yield ``function(item)`` in order; with a description, long work shows a progress bar."""
     shown = description is not None and not _inside_worker.get()
     threads = min(thread_count(), len(items)) if worthwhile and len(items) > 1 else 1
-    if threads == 1:
-        yield from progress(map(function, items), len(items), description, enabled=shown)
-        return
-    pool = ThreadPoolExecutor(threads, initializer=_inside_worker.set, initargs=(True,))
+    step = TASKS_AHEAD * threads
+    rounds = (
+        _shared(function, items[at : at + step], threads) for at in range(0, len(items), step)
+    )
+    results = map(function, items) if threads == 1 else chain.from_iterable(rounds)
+    yield from progress(results, len(items), description, enabled=shown)
 
-    def results() -> Iterator[Result]:
-        tasks = (pool.submit(function, item) for item in items)
-        ahead = deque(islice(tasks, TASKS_AHEAD * threads))
-        while ahead:
-            ahead.extend(islice(tasks, 1))
-            yield ahead.popleft().result()
 
-    try:
-        yield from progress(results(), len(items), description, enabled=shown)
-    finally:
-        pool.shutdown(cancel_futures=True)  # an interrupt waits for the running tasks only
+def _shared(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
+    """Each thread takes the next item. This one does too: waking it for each result is slower."""
+    outcomes = [Future[Result]() for _ in items]
+    waiting = iter(list(zip(items, outcomes, strict=True)))
+
+    def work(until: Future[Result]) -> None:
+        with as_worker():
+            while not until.done() and (task := next(waiting, None)):
+                try:
+                    task[1].set_result(function(task[0]))
+                except BaseException as error:  # raised in its turn; nothing more is started
+                    task[1].set_exception(error)
+                    list(waiting)
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        try:
+            for _ in range(threads - 1):
+                pool.submit(work, until=Future())
+            for outcome in outcomes:
+                work(until=outcome)
+                yield outcome.result()
+        finally:
+            list(waiting)  # an interrupt waits for the running tasks only
 
 
 def in_parallel(
@@ -135,12 +151,4 @@ def add_over_rows(
 
     # Whole packets, and enough rows to outweigh the totals that each block makes.
     multiple = WIDTH * (1 + shape[0] // 8)
-    cuts = blocks(len(X), steps_each, multiple)
-    threads = min(thread_count(), len(cuts))
-    if threads == 1:
-        return reduce(np.add, map(add_block, cuts))
-    # A pass lasts milliseconds, so this thread takes a share and does not wait to be woken.
-    own = len(cuts) // threads
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(add_block, cuts[own:])
-        return reduce(np.add, chain(map(add_block, cuts[:own]), others))
+    return reduce(np.add, each_in_parallel(add_block, blocks(len(X), steps_each, multiple)))

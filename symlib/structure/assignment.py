@@ -16,9 +16,9 @@ NEIGHBOURS = 10
 # An outlier's surroundings are this many times sparser than is usual in its cluster, and it lies
 # this many spreads out among the cluster's radii, so that a long tail is not all outliers.
 SPARSER, SPREADS = 25, 4.0
-# In many dimensions each row is compared with every anchor; this bounds the number of such pairs.
-MOST_PAIRS = 1e9
-FEWEST_ANCHORS_EACH = 50
+# In many dimensions each row is compared with every anchor; past so many pairs, some are dropped.
+MOST_PAIRS = 4e8
+LEAST_SHARE, FEWEST_ANCHORS_EACH = 0.1, 50
 ROWS_PER_BLOCK = 10_000
 
 
@@ -86,11 +86,17 @@ class Anchors:
         return np.unique(winners, return_inverse=True)[1]
 
     def enough_for(self, n_rows: int, labels: Ints) -> Ints:
-        """Which anchors to keep: fewer in large clusters, if there are very many rows to place."""
-        step = int(n_rows * len(labels) / MOST_PAIRS)
-        if self.points.shape[1] <= WIDEST_FOR_A_TREE or step < 2:
+        """Which anchors to keep: if there are very many rows to place, the firmest of each cluster.
+
+        Those on a border are the likeliest to be mislabelled, so the rest place rows as well.
+        """
+        share = max(LEAST_SHARE, MOST_PAIRS / (n_rows * len(labels)))
+        if self.points.shape[1] <= WIDEST_FOR_A_TREE or share >= 1:
             return np.arange(len(labels))
-        kept = [rows[: max(FEWEST_ANCHORS_EACH, len(rows) // step)] for rows in members(labels)]
+        near = nearest(self.points, min(NEIGHBOURS, len(labels) - 1))[1]
+        strangers = (labels[near] != labels[:, None]).sum(axis=1)
+        ranked = [rows[np.argsort(strangers[rows], kind="stable")] for rows in members(labels)]
+        kept = [rows[: max(FEWEST_ANCHORS_EACH, int(share * len(rows)))] for rows in ranked]
         return np.sort(np.concatenate(kept))
 
 

@@ -35,13 +35,14 @@ def count_bells(candidates: Candidates, points: Floats, leader: int) -> Bells | 
         return rows.expect(maximise(rows.improve(rows.start(labels), STEPS)))
 
     starts = [np.zeros(n, np.int64), *candidates.labels[levels, :n]]
-    likelihoods = np.array([fit(labels).log_likelihood for labels in starts])
+    fits = [fit(labels) for labels in starts]
+    likelihoods = np.array([each.log_likelihood for each in fits])
     parameters = np.append(1, ks[levels]) * (d + 1) * (d + 2) / 2
     scores = (likelihoods - parameters * np.log(np.log(n))).round(6)
     scores[0] += max(0, _lead_of_a_box(points[:n]))
     if (best := int(scores.argmax())) == 0:
         return Bells(None, 0.0)
-    has_tails = _kurtosis(fit(starts[best]), d) > FLAT
+    has_tails = _kurtosis(fits[best], d) > FLAT
     return Bells(int(levels[best - 1]), float(scores[best] - scores[0]) * has_tails)
 
 

@@ -84,8 +84,7 @@ def choose_by(
         prepared = prepare(X, metric, sample_weight, rng, recipe)
         check_k(k_min, prepared.values.shape[0], "k_min")
         verdict = search(prepared, rng, recipe)
-        true = prepared.space.coordinates(prepared.values[prepared.sample.rows])
-        anchors = Anchors(true, prepared.points)
+        anchors = Anchors(prepared.true_points, prepared.points)
         offered = levels(verdict, anchors)
         answer = within(offered, anchors.points, k_min, most, rng)
         kept = anchors.enough_for(prepared.values.shape[0], answer.labels)
@@ -115,7 +114,7 @@ def choose_by(
             [(level.k, level.support, level.source) for level in offered],
             columns=["k", "support", "proposed_by"],
         ).sort_values("support", ascending=False, kind="stable", ignore_index=True),
-        notes=_notes(prepared, answer, offered[0]),
+        notes=_notes(prepared, verdict, answer, offered[0]),
         _model=replace(model, labels=number[model.labels]),
         _outlier_radii=limits[np.argsort(number)],
         _given=Given.copy_of(X, metric, prepared.weights, random_state),
@@ -145,12 +144,16 @@ def _sureness(
     return min(value, 0.49) if undecided else value, undecided
 
 
-def _notes(prepared: Prepared, answer: Level, unbounded: Level) -> tuple[str, ...]:
+def _notes(
+    prepared: Prepared, verdict: Verdict | None, answer: Level, unbounded: Level
+) -> tuple[str, ...]:
     notes, space = [], prepared.space
     if prepared.sample.partial:
         notes.append(f"The search used {len(prepared.points):,} of the rows; all are labelled.")
     if answer.k != unbounded.k:
         notes.append(f"Without the bounds on k, the answer would be {unbounded.k}.")
+    if unbounded.k == 1 and verdict is not None and verdict.valley_on_curve is not None:
+        notes.append("The rows lie along one line or curve, with no clear gap in it.")
     if space.columns is not None:
         for code in np.unique(space.columns.codes[~np.isnan(space.columns.codes)])[:3]:
             notes.append(f"The value {code:g} lies far from all others, and was taken as missing.")

@@ -4,6 +4,7 @@ import numpy as np
 
 from symlib._types import Floats
 from symlib.structure.candidates import Candidates
+from symlib.structure.curves import CHANCE_VALLEY
 from symlib.structure.decision import Ranking, stability
 from symlib.structure.evidence import pooled_dip
 from symlib.structure.geometry import Geometry
@@ -41,6 +42,11 @@ def handicaps(ranking: Ranking) -> Floats:
     """What each contender loses in log odds of presence, for having less merit than the best."""
     merit = ranking.merit[[each.candidate for each in ranking.contenders]]
     return np.log(merit[0] / merit)
+
+
+def odds_on_a_curve(valley: float | None) -> float:
+    """The most that the log odds of presence can be, if the clusters are stretches of one curve."""
+    return np.inf if valley is None else 2 * (valley - CHANCE_VALLEY - 1)
 
 
 def signs_of_quality(candidates: Candidates, ranking: Ranking, geometry: Geometry) -> Floats:

@@ -10,9 +10,8 @@ from symlib._kernels.threads import in_parallel
 from symlib._types import Floats, Ints
 from symlib.structure.bells import Bells, count_bells
 from symlib.structure.candidates import FEW_ROWS, Candidates
-from symlib.structure.convexity import describe_sides
 from symlib.structure.evidence import Border, Examiner, weakest_links, wide_gaps
-from symlib.structure.partitions import centroids, joined, members, spanning_forest
+from symlib.structure.partitions import centroids, joined, spanning_forest
 
 # One candidate backs another by their adjusted Rand index to this power: only near copies count.
 SHARPNESS = 16
@@ -57,7 +56,7 @@ class Ranking:
         return self.contenders[0].candidate
 
 
-def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
+def rank(candidates: Candidates, examiner: Examiner, ask_bells: bool) -> Ranking:
     """Merit is stability × consensus × modularity × detail × clarity, each to a fixed power."""
     recipe, agreement = examiner.recipe, candidates.agreement.clip(0.01)
     # Does it come back as the smoothing, the resolution or the family changes?
@@ -81,7 +80,7 @@ def rank(candidates: Candidates, examiner: Examiner) -> Ranking:
         merit[each] *= (1 + wide_gaps(own, ks[each]).sum()) ** (recipe.gaps / n)
     order = np.argsort(-(merit / merit.max()).round(9), kind="stable")[: len(links)].tolist()
     leader = order[0]
-    bells = count_bells(candidates, examiner.geometry.points, leader) if recipe.bells else None
+    bells = count_bells(candidates, examiner.geometry.points, leader) if ask_bells else None
     if (favourite := _overruling(bells, leader, merit, candidates, examiner)) is not None:
         merit[favourite] = merit[leader]
         order.sort(key=lambda each: each != favourite)
@@ -103,8 +102,7 @@ def _overruling(
         return None
     if merit[rival] < FAIR_RIVAL * merit[leader] or candidates.ks[rival] < candidates.ks[leader]:
         return None
-    sides = describe_sides(members(candidates.labels[leader]), examiner.geometry)
-    return rival if all(side.is_convex for side in sides) else None
+    return rival if examiner.are_convex(candidates.labels[leader]) else None
 
 
 def _examined(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, pairwise
+from itertools import chain, compress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from symlib.structure.recipe import Recipe
 from symlib.structure.runs import Runs
 from symlib.structure.saddles import find_saddles, saddles_between
 from symlib.structure.scaling import MOST_COORDINATES
-from symlib.structure.valleys import Valleys, fisher_places, valleys
+from symlib.structure.valleys import Valleys, fisher_places, pooled, valleys
 
 Key = TypeVar("Key")
 Job = TypeVar("Job")
@@ -82,7 +82,7 @@ class Examiner:
         pairs = np.argwhere(np.triu((near | near.T) & (links > 0)))
         crowding = links[*pairs.T] / np.bincount(labels)[pairs].min(axis=1)
         pairs = pairs[np.argsort(-crowding, kind="stable")]
-        keys = [hash(rows.tobytes()) for rows in groups]
+        keys = list(map(_key, groups))
         return [
             Contact((i, j), (groups[i], groups[j]), (keys[i], keys[j]), own)
             for (i, j), own in zip(pairs.tolist(), levels[*pairs.T], strict=True)
@@ -92,11 +92,16 @@ class Examiner:
         """Test the contacts of several partitions together, which is much faster than in turn."""
         pairs = {each.keys: each for own in contacts for each in own}
         rows = {k: r for each in pairs.values() for k, r in zip(each.keys, each.rows, strict=True)}
-        _add_missing(self._sides, rows, lambda some: describe_sides(some, self.geometry), len)
+        self._describe(rows)
         _add_missing(self._tests, pairs, self._test, lambda each: sum(map(len, each.rows)))
         return [
             [Border(*each.clusters, *self._tests[each.keys]) for each in own] for own in contacts
         ]
+
+    def are_convex(self, labels: Ints) -> bool:
+        """Whether no cluster is hollow."""
+        self._describe(clusters := {_key(rows): rows for rows in members(labels)})
+        return all(self._sides[key].is_convex for key in clusters)
 
     def confirmed(self, labels: Ints, borders: list[Border]) -> Floats:
         """The strengths of all k − 1 links, judged so strictly that one cloud seldom has any.
@@ -116,6 +121,9 @@ class Examiner:
             along_a_line = max(self.recipe.dip * border.dip, self.recipe.step * border.step)
             strengths.append(min(along_a_line + saddle, CERTAIN_BORDER))
         return np.array(strengths + [CERTAIN_BORDER] * (len(groups) - 1 - len(strengths)))
+
+    def _describe(self, clusters: dict[int, Ints]) -> None:
+        _add_missing(self._sides, clusters, lambda some: describe_sides(some, self.geometry), len)
 
     def _test(self, contacts: list[Contact]) -> list[tuple]:
         geometry, recipe = self.geometry, self.recipe
@@ -165,24 +173,28 @@ class Examiner:
         return rows, pulls, Runs(counts)
 
 
+def _key(rows: Ints) -> int:
+    return hash(rows.tobytes())
+
+
 def _add_missing(
     known: dict[Key, Result],
     jobs: dict[Key, Job],
     work: Callable[[list[Job]], Sequence[Result]],
     size: Callable[[Job], int],
 ) -> None:
-    """Do the jobs whose results are not known yet, in batches of like size."""
-    if new := [key for key in jobs if key not in known]:
-        ends = np.cumsum([size(jobs[key]) for key in new])
-        cuts = ends.searchsorted([part.start for part in slices(ends[-1], BATCH)], side="right")
-        batches = [[jobs[key] for key in new[a:b]] for a, b in pairwise([*cuts, len(new)]) if a < b]
-        known.update(zip(new, chain(*in_parallel(work, batches)), strict=True))
+    """Do the jobs whose results are not known yet, dealt out into batches of like size."""
+    if sizes := {key: size(jobs[key]) for key in jobs if key not in known}:
+        new = sorted(sizes, key=sizes.__getitem__)
+        count = min(len(new), len(slices(sum(sizes.values()), BATCH)))
+        hands = [new[first::count] for first in range(count)]
+        results = in_parallel(lambda hand: work([jobs[key] for key in hand]), hands)
+        known.update(zip(chain(*hands), chain(*results), strict=True))
 
 
 def pooled_dip(borders: list[Border]) -> float:
-    """Many valleys, each too shallow to count by itself, in standard errors."""
-    peaks, middle = sum(each.peaks for each in borders), sum(each.middle for each in borders)
-    return float((peaks - middle) / np.sqrt(peaks + middle + 1))
+    """The valleys along all these borders' lines, taken together."""
+    return pooled(sum(each.peaks for each in borders), sum(each.middle for each in borders))
 
 
 def wide_gaps(links: list[Border], k: int) -> Floats:

@@ -1,5 +1,6 @@
 """Small operations on labels from 0 to k − 1."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from symlib._types import Floats, Ints
 
 def members(labels: Ints) -> list[Ints]:
     """The rows of each cluster."""
-    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
+    ends = np.bincount(labels).cumsum().tolist()
+    order = labels.astype(np.min_scalar_type(len(ends))).argsort(kind="stable")  # sorts by radix
+    return [order[start:end] for start, end in pairwise([0, *ends])]
 
 
 def renumber(labels: Ints) -> Ints:

@@ -1,8 +1,8 @@
 """The stages in order, from a user's table to a verdict on its sample."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from symlib._types import Floats, Ints
 from symlib.structure import confidence
 from symlib.structure.candidates import Candidates, gather
+from symlib.structure.curves import valley_on_curve
 from symlib.structure.decision import Ranking, rank
 from symlib.structure.evidence import Examiner
 from symlib.structure.flatness import flatness
@@ -37,6 +38,11 @@ class Prepared:
     points: Floats
     geometry: Geometry | None  # None if the rows are too few, or all alike
 
+    @cached_property
+    def true_points(self) -> Floats:
+        """Where the sample's rows lie without the dither."""
+        return self.space.coordinates(self.values[self.sample.rows])
+
     @property
     def suits_bells(self) -> bool:
         """Whether a mixture sees every coordinate, and its likelihood would mean something.
@@ -45,7 +51,7 @@ class Prepared:
         """
         if self.points.shape[1] > MOST_AXES or self.space.schema.metric in ("cosine", "haversine"):
             return False
-        true = self.space.coordinates(self.values[self.sample.rows[:500]])
+        true = self.true_points[:500]
         dithered = self.points[: len(true)]
         return bool(((dithered - true).std(axis=0) <= SLIGHT_DITHER * dithered.std(axis=0)).all())
 
@@ -58,6 +64,7 @@ class Verdict:
     ranking: Ranking
     signs_of_presence: Floats
     signs_of_quality: Floats
+    valley_on_curve: float | None  # None unless the best's clusters are stretches of one curve
 
     @property
     def best(self) -> Ints:
@@ -68,7 +75,8 @@ class Verdict:
     def presence(self) -> float:
         """The chance that there are clusters. Any contender can show that there are."""
         odds = self.signs_of_presence @ confidence.PRESENCE_WEIGHTS
-        return float(expit(max(odds - confidence.handicaps(self.ranking))))
+        best = max(odds - confidence.handicaps(self.ranking))
+        return float(expit(min(best, confidence.odds_on_a_curve(self.valley_on_curve))))
 
     @property
     def quality(self) -> float:
@@ -98,12 +106,15 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
     candidates = gather(geometry, rng, recipe)
     if len(candidates.labels) == 0:
         return None
-    recipe = replace(recipe, bells=recipe.bells and prepared.suits_bells)
-    ranking = rank(candidates, Examiner(geometry, recipe))
+    ranking = rank(candidates, Examiner(geometry, recipe), recipe.bells and prepared.suits_bells)
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
     presence = confidence.signs_of_presence(candidates, ranking, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
-    return Verdict(candidates, ranking, presence, quality)
+    best, valley = candidates.labels[ranking.best], None
+    if recipe.unroll and len(ranking.contenders[0].links) == best.max():  # all its clusters touch
+        cleanest_first = candidates.labels[np.argsort(-candidates.modularity, kind="stable")]
+        valley = valley_on_curve(cleanest_first, best, geometry)
+    return Verdict(candidates, ranking, presence, quality, valley)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

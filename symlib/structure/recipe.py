@@ -31,3 +31,4 @@ class Recipe:
     # The test of presence: its signs, and on how many of the best candidates it looks for them.
     flatness: float = 1.0
     contenders: int = 5
+    unroll: bool = True

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import eigh
 
 from symlib._kernels.neighbours import nearest
 from symlib._kernels.threads import by_columns, in_parallel, slices
@@ -176,7 +177,7 @@ def principal_axes(Z: Any, count: int) -> Floats:
         Z -= Z.mean(axis=0)
         if (d := Z.shape[1]) <= 400:
             parts = in_parallel(lambda part: Z[part].T @ Z[part], slices(len(Z), 200_000 // d))
-            axes = np.linalg.eigh(sum(parts))[1][:, : -count - 1 : -1]
+            axes = eigh(sum(parts), subset_by_index=(max(0, d - count), d - 1))[1][:, ::-1]
             return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     from sklearn.utils.extmath import randomized_svd
 

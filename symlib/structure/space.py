@@ -169,7 +169,10 @@ def _classical_scaling(
 
 
 def _lengths(rows: Matrix) -> Floats:
-    return np.sqrt((rows * rows).sum(axis=1))
+    squares = (
+        (rows * rows).sum(axis=1) if sparse.issparse(rows) else np.einsum("ij,ij->i", rows, rows)
+    )
+    return np.sqrt(squares)
 
 
 def unit_length(rows: Matrix) -> Matrix:

@@ -57,6 +57,11 @@ def valleys(ordered: Floats, runs: Runs) -> Valleys:
     )
 
 
+def pooled(peaks: float, middle: float) -> float:
+    """Many valleys, each too shallow to count by itself, in standard errors."""
+    return float((peaks - middle) / np.sqrt(peaks + middle + 1))
+
+
 def _deepest(upto: Ints, reaches: Ints) -> Floats:
     """Poisson's likelihood ratio between a floor and the weaker bank, for the best floor."""
     pair, (left, right) = np.arange(len(upto))[:, None], reaches.T[:, :, None]
