@@ -4,11 +4,10 @@ import numpy as np
 
 from symlib._kernels.neighbours import nearest
 from symlib._types import Floats, Ints
+from symlib.structure import curves
 from symlib.structure.convexity import ROWS_COMPARED, elongation
-from symlib.structure.curves import CHANCE_VALLEY, valley_on_curve
 from symlib.structure.evidence import CERTAIN_BORDER, Examiner
 from symlib.structure.families import communities
-from symlib.structure.geometry import Geometry
 from symlib.structure.partitions import joined, members, spanning_forest
 from symlib.structure.significance import CHANCE_BORDER
 
@@ -44,21 +43,23 @@ def measure_borders(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
         between[*linked.T] = between[*linked.T[::-1]] = theirs
         bridges = _bridges(examiner.geometry.points, labels, parts)
         pairs, strengths = np.r_[pairs, bridges], np.r_[strengths, between[*parts[bridges].T]]
-    is_in_doubt = CHANCE_BORDER < strengths.max() < CERTAIN_BORDER  # spares most the search
-    if is_in_doubt and _is_even_curve(examiner.geometry, labels):
+    if strengths.max() > CHANCE_BORDER and _is_even_curve(examiner, labels):
         strengths = strengths.clip(max=CHANCE_BORDER)
     bounded = _by_easiest_way(pairs, strengths)
     order = np.lexsort((strengths, bounded))
     return pairs[order], bounded[order]
 
 
-def _is_even_curve(geometry: Geometry, labels: Ints) -> bool:
+def _is_even_curve(examiner: Examiner, labels: Ints) -> bool:
     """Whether the clusters are stretches of one curve, which shows no valley once unrolled."""
-    levels = np.array(
-        [pieces for pieces, _ in communities.propose(geometry, np.random.default_rng(0))]
-    )
-    valley = valley_on_curve(levels, labels, geometry)
-    return valley is not None and valley < CHANCE_VALLEY
+    geometry = examiner.geometry
+    if curves.has_gap(labels, examiner.borders(labels), geometry):
+        return False
+    levels = [pieces for pieces, _ in communities.propose(geometry, np.random.default_rng(0))]
+    if (places := curves.unroll(np.array(levels), geometry)) is None:
+        return False
+    is_even = curves.valley_along(places, labels) < curves.CHANCE_VALLEY
+    return is_even and curves.are_stretches(places, labels)
 
 
 def _by_easiest_way(pairs: Ints, strengths: Floats) -> Floats:

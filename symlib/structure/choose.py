@@ -152,7 +152,7 @@ def _notes(
         notes.append(f"The search used {len(prepared.points):,} of the rows; all are labelled.")
     if answer.k != unbounded.k:
         notes.append(f"Without the bounds on k, the answer would be {unbounded.k}.")
-    if unbounded.k == 1 and verdict is not None and verdict.valley_on_curve is not None:
+    if unbounded.k == 1 and verdict is not None and verdict.odds_on_a_curve is not None:
         notes.append("The rows lie along one line or curve, with no clear gap in it.")
     if space.columns is not None:
         for code in np.unique(space.columns.codes[~np.isnan(space.columns.codes)])[:3]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from symlib._types import Floats
+from symlib._types import Floats, Ints
+from symlib.structure import curves
 from symlib.structure.candidates import Candidates
-from symlib.structure.curves import CHANCE_VALLEY
 from symlib.structure.decision import Ranking, stability
 from symlib.structure.evidence import pooled_dip
 from symlib.structure.geometry import Geometry
@@ -20,22 +20,28 @@ FEWEST_TO_DENY = 30
 
 
 def signs_of_presence(
-    candidates: Candidates, ranking: Ranking, flatness: float, recipe: Recipe
+    candidates: Candidates, ranking: Ranking, geometry: Geometry, flatness: float, recipe: Recipe
 ) -> Floats:
     """What tells clusters from the pieces of one cloud, after a constant: a row per contender."""
     signs, bells = [], ranking.bells
     for each, links, strengths in ranking.contenders:
-        shares = np.bincount(candidates.labels[each]) / candidates.labels.shape[1]
         dip, as_bells = recipe.dip * min(max(pooled_dip(links), 0), 6), 0.0
         if bells is not None and bells.gain > 0:
             # A skewed cloud is also likelier as several bells, but those have no dip between them.
             likeness = float(candidates.agreement[each, bells.candidate]) ** 4
             as_bells = likeness * min(np.log1p(bells.gain / 5), 3) * min(dip, 2)
-        modularity = candidates.modularity[each] / (1 - shares @ shares)  # over its largest value
+        modularity = min(candidates.modularity[each] / _most_modularity(candidates.labels[each], geometry), 1)
         steadiness = np.log(stability(ranking.backing[each]))
         flat = recipe.flatness * np.clip(flatness, 0, 5)
         signs.append([1, strengths.mean(), dip, modularity, steadiness, as_bells, flat])
     return np.array(signs)
+
+
+def _most_modularity(labels: Ints, geometry: Geometry) -> float:
+    """About the most that clusters of these sizes can have: a small one cannot hold all its links."""
+    sizes = np.bincount(labels)
+    shares, room = sizes / len(labels), np.minimum(sizes / (1 + geometry.graph_neighbours), 1)
+    return float((1 - shares @ shares) * (shares @ room))
 
 
 def handicaps(ranking: Ranking) -> Floats:
@@ -44,9 +50,17 @@ def handicaps(ranking: Ranking) -> Floats:
     return np.log(merit[0] / merit)
 
 
-def odds_on_a_curve(valley: float | None) -> float:
-    """The most that the log odds of presence can be, if the clusters are stretches of one curve."""
-    return np.inf if valley is None else 2 * (valley - CHANCE_VALLEY - 1)
+def odds_on_a_curve(candidates: Candidates, ranking: Ranking, geometry: Geometry) -> float | None:
+    """If the best's clusters are stretches of one curve, the log odds that it has a valley."""
+    cuts = candidates.labels[[each.candidate for each in ranking.contenders]]
+    if curves.has_gap(cuts[0], ranking.contenders[0].links, geometry):
+        return None
+    cleanest_first = np.argsort(-candidates.modularity, kind="stable")
+    places = curves.unroll(candidates.labels[cleanest_first], geometry)
+    if places is None or not curves.are_stretches(places, cuts[0]):
+        return None
+    depths = np.array([curves.valley_along(places, labels) for labels in cuts])
+    return float(max(2 * (depths - curves.CHANCE_VALLEY - 1) - handicaps(ranking)))
 
 
 def signs_of_quality(candidates: Candidates, ranking: Ranking, geometry: Geometry) -> Floats:

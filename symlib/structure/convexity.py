@@ -11,6 +11,7 @@ from symlib.structure.runs import Runs
 
 # A cluster is hollow if its centre is this much emptier than its rows' surroundings, in logs.
 HOLLOW = 0.15
+FEWEST_FOR_A_HOLLOW = 16  # among fewer rows the centre is often empty by chance
 ROWS_COMPARED = 100  # enough to tell a shape
 ROWS_FOR_A_MEDIAN = 31
 
@@ -42,7 +43,8 @@ def describe_sides(clusters: list[Ints], geometry: Geometry) -> list[Side]:
     at_centre = np.log(runs.at(runs.sort(squares_from(means)), m)) / 2
     hollowness = at_centre - runs.means(geometry.log_distances[rows, runs.spread(m)])
     pulls, sparseness = np.split(np.sqrt(weights), runs.starts[1:]), geometry.sparseness[rows]
-    return list(map(Side, clusters, pulls, hollowness < HOLLOW, runs.means(sparseness)))
+    is_convex = (hollowness < HOLLOW) | (runs.sizes < FEWEST_FOR_A_HOLLOW)
+    return list(map(Side, clusters, pulls, is_convex, runs.means(sparseness)))
 
 
 def _rough_medians(points: Floats, runs: Runs) -> Floats:

@@ -5,28 +5,54 @@ from itertools import chain, pairwise
 import numpy as np
 
 from symlib._types import Floats, Ints
+from symlib.structure.evidence import Border
 from symlib.structure.geometry import Geometry
-from symlib.structure.partitions import centroids, members
+from symlib.structure.partitions import centroids, joined, members
 from symlib.structure.runs import Runs
 from symlib.structure.valleys import pooled, valleys
 
-# Fewer pieces in a row prove nothing: six wedges of a disc also touch only two others each.
+# Fewer pieces in a row prove nothing: six wedges of two rings also touch only two others each.
 FEWEST_PIECES = 9
 # Two pieces touch if they have this share of the links that neighbouring pieces usually have.
 TOUCH = 0.05
+# A border is a gap with under this share of the rows, or of the links, that an even curve has there.
+GAP = 0.25
 # Clusters lie side by side, not end to end, if this share of the steps along the curve changes one.
 SIDE_BY_SIDE = 0.2
 # An even curve shows valleys of so many standard errors in under one case of twenty.
 CHANCE_VALLEY = 3.0
 
 
-def valley_on_curve(partitions: Ints, labels: Ints, geometry: Geometry) -> float | None:
-    """If the clusters are stretches of one curve, the valleys along it, in standard errors."""
-    if geometry.points.shape[1] == 1 or (pieces := finest_chain(partitions, geometry)) is None:
+def has_gap(labels: Ints, borders: list[Border], geometry: Geometry) -> bool:
+    """Whether some clusters are parted by more than a bend or chance could explain.
+
+    With m neighbours each, about m²/4 links cross any cut through a thin, even curve.
+    """
+    if any(border.middle + 1 < GAP * (border.peaks + 1) for border in borders):
+        return True
+    linked = _links(labels, geometry) >= GAP * _reach(geometry) ** 2 / 4
+    return bool(joined(len(linked), *np.nonzero(linked)).any())
+
+
+def unroll(partitions: Ints, geometry: Geometry) -> Floats | None:
+    """Each row's distance along the curve, or None if the rows do not lie on one."""
+    points = geometry.points
+    if points.shape[1] == 1 or (pieces := finest_chain(partitions, geometry)) is None:
         return None
-    places = unroll(geometry.points, pieces)
-    if np.mean(np.diff(labels[places.argsort()]) != 0) > SIDE_BY_SIDE:
-        return None
+    centres = centroids(points, pieces)
+    along = np.append(0, np.linalg.norm(np.diff(centres, axis=0), axis=1).cumsum())
+    tangents = np.gradient(centres, axis=0)
+    tangents /= np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-300
+    return along[pieces] + ((points - centres[pieces]) * tangents[pieces]).sum(axis=1)
+
+
+def are_stretches(places: Floats, labels: Ints) -> bool:
+    """Whether the clusters follow each other along the curve."""
+    return bool(np.mean(np.diff(labels[places.argsort()]) != 0) <= SIDE_BY_SIDE)
+
+
+def valley_along(places: Floats, labels: Ints) -> float:
+    """In standard errors, the deepest valley between two stretches, or all of them pooled."""
     stretches = sorted((np.sort(places[rows]) for rows in members(labels)), key=np.median)
     sides = list(chain(*pairwise(stretches)))
     found = valleys(np.concatenate(sides), Runs(list(map(len, sides))))
@@ -42,32 +68,34 @@ def finest_chain(partitions: Ints, geometry: Geometry) -> Ints | None:
     for k, each in zip(*np.unique(partitions.max(axis=1) + 1, return_index=True), strict=True):
         # Pieces that lie abreast do so at all much finer levels too.
         is_worth_trying = FEWEST_PIECES <= k <= 1.5 * longest
-        if is_worth_trying and (pieces := _in_a_row(partitions[each], geometry)) is not None:
-            finest, longest = pieces, k
+        if is_worth_trying and (order := _order(_links(partitions[each], geometry))) is not None:
+            finest, longest = np.argsort(order)[partitions[each]], k
     return finest
 
 
-def _in_a_row(labels: Ints, geometry: Geometry) -> Ints | None:
-    k = labels.max() + 1
-    pairs = labels[:, None] * k + labels[geometry.neighbours[:, : len(labels) // 10]]
-    links = np.bincount(pairs.ravel(), minlength=k * k).reshape(k, k) * (1 - np.eye(k))
-    links += links.T
+def _order(links: Ints) -> list[int] | None:
+    """The pieces from one end to the other, if each touches at most two and none is apart."""
     touch = links > TOUCH * np.median(links.max(axis=1))
     if touch.sum(axis=1).max() > 2:
         return None
     order = [touch.sum(axis=1).argmin()]  # an end, or anywhere on a ring
-    while len(order) < k:
+    while len(order) < len(links):
         touch[:, order[-1]] = False
         if not touch[order[-1]].any():
             return None
         order.append(touch[order[-1]].argmax())
-    return np.argsort(order)[labels]
+    return order
 
 
-def unroll(points: Floats, pieces: Ints) -> Floats:
-    """Each row's distance along the line through the centres of a chain's pieces."""
-    centres = centroids(points, pieces)
-    along = np.append(0, np.linalg.norm(np.diff(centres, axis=0), axis=1).cumsum())
-    tangents = np.gradient(centres, axis=0)
-    tangents /= np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-300
-    return along[pieces] + ((points - centres[pieces]) * tangents[pieces]).sum(axis=1)
+def _links(labels: Ints, geometry: Geometry) -> Ints:
+    """How often a row of one cluster has a neighbour in another."""
+    k = labels.max() + 1
+    pairs = labels[:, None] * k + labels[geometry.neighbours[:, : _reach(geometry)]]
+    links = np.bincount(pairs.ravel(), minlength=k * k).reshape(k, k)
+    np.fill_diagonal(links, 0)
+    return links + links.T
+
+
+def _reach(geometry: Geometry) -> int:
+    """So many neighbours do not leap over a piece."""
+    return min(geometry.neighbours.shape[1], len(geometry.points) // 10)

@@ -52,11 +52,15 @@ class Geometry:
         sums = [(each[:, -1:] - each).sum(axis=1) / max(1, each.shape[1] - 1) for each in logs]
         return np.column_stack(sums) + 1e-9
 
+    @property
+    def graph_neighbours(self) -> int:
+        """How many neighbours of each point the graph links."""
+        return min(SHARED_NEIGHBOURS, max(2, len(self.points) // 5), len(self.points) - 1)
+
     @cached_property
     def graph(self) -> csr_array:
         """Links between neighbours, weighted by the Jaccard overlap of their neighbourhoods."""
-        n = len(self.points)
-        size = 1 + min(SHARED_NEIGHBOURS, max(2, n // 5), n - 1)
+        n, size = len(self.points), 1 + self.graph_neighbours
         around = np.column_stack([np.arange(n), self.neighbours[:, : size - 1]])
         near = csr_array((np.ones(n * size), around.ravel(), np.arange(n + 1) * size), (n, n))
         links = csr_array((near @ near.T).multiply((near + near.T) > 0))

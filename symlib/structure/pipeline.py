@@ -12,7 +12,6 @@ from threadpoolctl import ThreadpoolController
 from symlib._types import Floats, Ints
 from symlib.structure import confidence
 from symlib.structure.candidates import Candidates, gather
-from symlib.structure.curves import valley_on_curve
 from symlib.structure.decision import Ranking, rank
 from symlib.structure.evidence import Examiner
 from symlib.structure.flatness import flatness
@@ -64,7 +63,7 @@ class Verdict:
     ranking: Ranking
     signs_of_presence: Floats
     signs_of_quality: Floats
-    valley_on_curve: float | None  # None unless the best's clusters are stretches of one curve
+    odds_on_a_curve: float | None  # None unless the best's clusters are stretches of one curve
 
     @property
     def best(self) -> Ints:
@@ -76,7 +75,7 @@ class Verdict:
         """The chance that there are clusters. Any contender can show that there are."""
         odds = self.signs_of_presence @ confidence.PRESENCE_WEIGHTS
         best = max(odds - confidence.handicaps(self.ranking))
-        return float(expit(min(best, confidence.odds_on_a_curve(self.valley_on_curve))))
+        return float(expit(best if self.odds_on_a_curve is None else min(best, self.odds_on_a_curve)))
 
     @property
     def quality(self) -> float:
@@ -108,13 +107,10 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
         return None
     ranking = rank(candidates, Examiner(geometry, recipe), recipe.bells and prepared.suits_bells)
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
-    presence = confidence.signs_of_presence(candidates, ranking, flat, recipe)
+    presence = confidence.signs_of_presence(candidates, ranking, geometry, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
-    best, valley = candidates.labels[ranking.best], None
-    if recipe.unroll and len(ranking.contenders[0].links) == best.max():  # all its clusters touch
-        cleanest_first = candidates.labels[np.argsort(-candidates.modularity, kind="stable")]
-        valley = valley_on_curve(cleanest_first, best, geometry)
-    return Verdict(candidates, ranking, presence, quality, valley)
+    on_a_curve = confidence.odds_on_a_curve(candidates, ranking, geometry) if recipe.unroll else None
+    return Verdict(candidates, ranking, presence, quality, on_a_curve)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
