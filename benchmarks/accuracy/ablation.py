@@ -16,6 +16,7 @@ VARIANTS: dict[str, Recipe] = {
     **{f"no {family.NAME}": Recipe(without_family=family.NAME) for family in FAMILIES},
     "no dip test": Recipe(dip=0),
     "no step test": Recipe(step=0),
+    "no moat test": Recipe(moat=0),
     "no saddle test": Recipe(saddle=0),
     "no stability": Recipe(stability=0),
     "no consensus": Recipe(consensus=0),

@@ -30,7 +30,9 @@ def signs_of_presence(
             # A skewed cloud is also likelier as several bells, but those have no dip between them.
             likeness = float(candidates.agreement[each, bells.candidate]) ** 4
             as_bells = likeness * min(np.log1p(bells.gain / 5), 3) * min(dip, 2)
-        modularity = min(candidates.modularity[each] / _most_modularity(candidates.labels[each], geometry), 1)
+        modularity = min(
+            candidates.modularity[each] / _most_modularity(candidates.labels[each], geometry), 1
+        )
         steadiness = np.log(stability(ranking.backing[each]))
         flat = recipe.flatness * np.clip(flatness, 0, 5)
         signs.append([1, strengths.mean(), dip, modularity, steadiness, as_bells, flat])

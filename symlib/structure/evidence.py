@@ -11,10 +11,11 @@ from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib.structure.convexity import Side, describe_sides, elongation
 from symlib.structure.geometry import Geometry
+from symlib.structure.moats import moat_evidence
 from symlib.structure.partitions import members, spanning_forest
 from symlib.structure.recipe import Recipe
 from symlib.structure.runs import Runs
-from symlib.structure.saddles import find_saddles, saddles_between
+from symlib.structure.saddles import find_crossings, saddles_between
 from symlib.structure.scaling import MOST_COORDINATES
 from symlib.structure.valleys import Valleys, fisher_places, pooled, valleys
 
@@ -48,16 +49,18 @@ class Border(NamedTuple):
     middle: float  # and in such a window half-way between
     parted: bool  # a cut across that line leaves nine tenths of each whole
     step: float  # a valley between their densities, as for a dense cluster inside a sparse one
+    moat: float  # they lie side by side for a long way, and hardly touch
     saddle: float  # both are denser than the best path between them
     strength: float
 
 
 class Contact(NamedTuple):
-    """Two clusters that touch, and the log radius of their densest link at each smoothing."""
+    """Two clusters that touch, with their links and their saddle at each smoothing."""
 
     clusters: tuple[int, int]
     rows: tuple[Ints, Ints]
     keys: tuple[int, int]  # the same for the same rows, in any partition
+    counts: Floats
     levels: Floats
 
 
@@ -76,7 +79,8 @@ class Examiner:
 
     def contacts(self, labels: Ints) -> list[Contact]:
         """Each cluster's most linked neighbours, the pair likeliest to be one cluster first."""
-        (links, levels), groups = find_saddles(labels, self.geometry), members(labels)
+        (links, counts, levels), groups = find_crossings(labels, self.geometry), members(labels)
+        links = links + links.T
         near = np.zeros(links.shape, bool)
         np.put_along_axis(near, np.argsort(-links, kind="stable")[:, :BORDERS_EACH], True, axis=1)
         pairs = np.argwhere(np.triu((near | near.T) & (links > 0)))
@@ -84,8 +88,8 @@ class Examiner:
         pairs = pairs[np.argsort(-crowding, kind="stable")]
         keys = list(map(_key, groups))
         return [
-            Contact((i, j), (groups[i], groups[j]), (keys[i], keys[j]), own)
-            for (i, j), own in zip(pairs.tolist(), levels[*pairs.T], strict=True)
+            Contact((i, j), (groups[i], groups[j]), (keys[i], keys[j]), *own)
+            for (i, j), *own in zip(pairs.tolist(), counts[*pairs.T], levels[*pairs.T], strict=True)
         ]
 
     def examine(self, contacts: list[list[Contact]]) -> list[list[Border]]:
@@ -111,15 +115,18 @@ class Examiner:
         and in a table rows that vary less at the ends of a scale, so there the line must show it.
         """
         points, groups, strengths = self.geometry.points, members(labels), []
+        recipe = self.recipe
         for border in borders:
-            saddle = self.recipe.saddle * border.saddle
+            saddle = recipe.saddle * border.saddle
             if border.width > 0 and (
                 points.shape[1] > MOST_COORDINATES
                 or elongation(points, groups[border.first], groups[border.second]) > STRING
             ):
                 saddle = min(saddle, max(pooled_dip([border]), 0))
-            along_a_line = max(self.recipe.dip * border.dip, self.recipe.step * border.step)
-            strengths.append(min(along_a_line + saddle, CERTAIN_BORDER))
+            direct = max(
+                recipe.dip * border.dip, recipe.step * border.step, recipe.moat * border.moat
+            )
+            strengths.append(min(direct + saddle, CERTAIN_BORDER))
         return np.array(strengths + [CERTAIN_BORDER] * (len(groups) - 1 - len(strengths)))
 
     def _describe(self, clusters: dict[int, Ints]) -> None:
@@ -136,8 +143,10 @@ class Examiner:
             saddle /= 2
         # A flat cloud dips by chance. In many dimensions its shadow is a bell, which hardly does.
         dip = recipe.dip * along.dip * (geometry.dimension / 2) ** 0.5
-        strength = np.maximum(dip, recipe.step * step) + recipe.saddle * saddle
-        return list(zip(*(each.tolist() for each in (*along, step, saddle, strength)), strict=True))
+        moat = moat_evidence(np.array([each.counts for each in contacts]), geometry.smoothings)
+        strength = np.max([dip, recipe.step * step, recipe.moat * moat], 0) + recipe.saddle * saddle
+        found = (*along, step, moat, saddle, strength)
+        return list(zip(*(each.tolist() for each in found), strict=True))
 
     def _along_a_line(self, pairs: list[list[Side]]) -> Valleys:
         """Only between convex clusters: half a ring has a valley in every shadow."""

@@ -75,7 +75,9 @@ class Verdict:
         """The chance that there are clusters. Any contender can show that there are."""
         odds = self.signs_of_presence @ confidence.PRESENCE_WEIGHTS
         best = max(odds - confidence.handicaps(self.ranking))
-        return float(expit(best if self.odds_on_a_curve is None else min(best, self.odds_on_a_curve)))
+        return float(
+            expit(best if self.odds_on_a_curve is None else min(best, self.odds_on_a_curve))
+        )
 
     @property
     def quality(self) -> float:
@@ -109,7 +111,9 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
     presence = confidence.signs_of_presence(candidates, ranking, geometry, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
-    on_a_curve = confidence.odds_on_a_curve(candidates, ranking, geometry) if recipe.unroll else None
+    on_a_curve = (
+        confidence.odds_on_a_curve(candidates, ranking, geometry) if recipe.unroll else None
+    )
     return Verdict(candidates, ranking, presence, quality, on_a_curve)
 
 

@@ -16,9 +16,10 @@ class Recipe:
     shorten_size: bool = True
     most_axes: int = 32
     without_family: str | None = None
-    # The weights of the three tests in the strength of a border.
+    # The weights of the four tests in the strength of a border.
     dip: float = 1.0
     step: float = 1.0
+    moat: float = 1.0
     saddle: float = 3.0
     # The powers of the factors of merit.
     stability: float = 4.0

@@ -1,5 +1,7 @@
 """The saddle test: are both groups denser than the best path between them? For any shape."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from symlib._kernels.jit import kernel
@@ -31,12 +33,21 @@ def saddle_evidence(sums: Floats, level: Floats, m: Ints | int, n: int) -> Float
     return np.sqrt(weak * np.minimum(strong, 16 * weak)) * m**0.75 / chances
 
 
-def find_saddles(labels: Ints, geometry: Geometry) -> tuple[Floats, Floats]:
-    """For each two clusters, the weight of their links, and the densest one at each smoothing."""
-    k, radii = labels.max() + 1, geometry.log_radii
-    links, levels = np.zeros((k, k)), np.full((k, k, radii.shape[1]), np.inf)
-    _scan_links(labels, geometry.neighbours, geometry.log_distances, radii, links, levels)
-    return links + links.T, np.minimum(levels, levels.swapaxes(0, 1))
+class Crossings(NamedTuple):
+    """The links between each two clusters, in the upper triangle."""
+
+    weights: Floats  # a link to the j-th neighbour weighs 1/j
+    counts: Floats  # at each smoothing m, of the links to one of the m nearest
+    levels: Floats  # at each smoothing, the log radius of the densest link: the saddle
+
+
+def find_crossings(labels: Ints, geometry: Geometry) -> Crossings:
+    """Scan every row's neighbours for those of another cluster."""
+    shape = (labels.max() + 1,) * 2 + geometry.smoothings.shape
+    found = Crossings(np.zeros(shape[:2]), np.zeros(shape), np.full(shape, np.inf))
+    logs, radii = geometry.log_distances, geometry.log_radii
+    _scan_links(labels, geometry.neighbours, logs, radii, geometry.smoothings, *found)
+    return found
 
 
 def saddles_between(rows: Ints, runs: Runs, levels: Floats, geometry: Geometry) -> Floats:
@@ -50,15 +61,24 @@ def saddles_between(rows: Ints, runs: Runs, levels: Floats, geometry: Geometry) 
 
 @kernel()
 def _scan_links(
-    labels: Ints, neighbours: Ints, logs: Floats, radii: Floats, links: Floats, levels: Floats
+    labels: Ints,
+    neighbours: Ints,
+    logs: Floats,
+    radii: Floats,
+    smoothings: Ints,
+    weights: Floats,
+    counts: Floats,
+    levels: Floats,
 ) -> None:
     for row in range(len(labels)):
         for place in range(neighbours.shape[1]):
             other = neighbours[row, place]
             a, b = labels[row], labels[other]
             if a != b:
-                links[a, b] += 1 / (1 + place)
+                a, b = np.minimum(a, b), np.maximum(a, b)
+                weights[a, b] += 1 / (1 + place)
                 for s in range(radii.shape[1]):
+                    counts[a, b, s] += place < smoothings[s]
                     level = np.maximum(logs[row, place], np.maximum(radii[row, s], radii[other, s]))
                     if level < levels[a, b, s]:
                         levels[a, b, s] = level
