@@ -18,7 +18,7 @@ MOST_COORDINATES = 3  # of a place, in which clusters may have any shape
 # Spreads within the first factor share a unit. So do those within the second in a table, where a
 # wrong guess bends no shape. Within the third they may, and the rows must show whether they do.
 SAME_UNIT, SAME_UNIT_IN_A_TABLE, MAYBE_SAME_UNIT = 2.0, 5.0, 12.0
-CHANCE_STRETCH = 0.04  # see stretch
+CHANCE_STRETCH, PLAIN_SQUEEZE = 0.04, -0.2  # see stretch; past the third factor it takes the second
 POWERS = np.array([1.0, 0.5, 1.5, 0.0, 2.0, -0.5, 2.5, -1.0, 3.0])
 SKEWED_SHARE = 0.3  # of the features, before any is bent
 MOST_ROWS = 2_000
@@ -125,7 +125,7 @@ def _share_a_unit(
     if ratio <= (SAME_UNIT_IN_A_TABLE if is_table else SAME_UNIT):
         return True
     if ratio > MAYBE_SAME_UNIT:
-        return False
+        return not is_table and stretch(F - centre, spreads) < PLAIN_SQUEEZE
     if is_table and np.mean(offsets <= 1) > 0.9 and offsets[unit.argmax()] <= 2:
         return True  # one origin, as principal components have
     return not is_wide and stretch(F - centre, spreads) < CHANCE_STRETCH
