@@ -389,6 +389,52 @@ def one_curve(seed: int) -> Case:
     return _case(f"{kind}-{seed}", [rng.normal(X, rng.uniform(0.03, 0.15))], rng)
 
 
+def restated(seed: int) -> Case:
+    """Return one cloud with a category that is one-hot coded, or cut from one of its columns."""
+    rng = np.random.default_rng([14, seed])
+    n, d, n_levels = rng.choice([150, 500, 2000]), rng.choice([2, 3, 6]), rng.integers(2, 7)
+    table = pd.DataFrame(rng.normal(40, 12, (n, d)).round(rng.integers(2))).add_prefix("x")
+    kind = ("one-hot", "standardised one-hot", "band", "one-hot band")[seed % 4]
+    levels = pd.qcut(table["x0"], n_levels) if "band" in kind else rng.integers(n_levels, size=n)
+    table["level"] = pd.Series(levels).astype(str)
+    if "one-hot" in kind:
+        table = pd.get_dummies(table, drop_first=rng.random() < 0.3)
+    if "standardised" in kind:
+        table = (table - table.mean()) / table.std()
+    return Case(f"{kind}-{seed}", table, (np.zeros(n, int),))
+
+
+def sparse_curves(seed: int) -> Case:
+    """Return two or three rings, spirals or waves that lie side by side, with few rows on each."""
+    rng = np.random.default_rng([12, seed])
+    kind, k = ("rings", "spirals", "waves")[seed % 3], rng.integers(2, 4)
+    n, blur, parts = rng.choice([80, 120, 200]), rng.uniform(0, 0.06), []
+    for place in range(k):
+        t = np.arange(n) / n if seed % 2 else rng.random(n)
+        shapes = {
+            "rings": _curve(rng, 1 + place, 2 * np.pi * t, 0),
+            "spirals": _curve(rng, (2 + 7 * t) / 2, 7 * t + 2 * np.pi * place / k, 0),
+            "waves": np.column_stack([9 * t, 0.7 * np.sin(9 * t) + 1.3 * place]),
+        }
+        parts.append(rng.normal(shapes[kind], blur))
+    return _case(f"sparse {kind}-{seed}", parts, rng)
+
+
+def small_clusters(seed: int) -> Case:
+    """Return 20 to 80 well-parted clusters of 4 to 20 rows each, in 2 to 50 columns."""
+    rng = np.random.default_rng([11, seed])
+    k, size, d = rng.choice([20, 40, 80]), rng.choice([6, 10, 16]), rng.choice([2, 3, 5, 10, 50])
+    places = rng.random((8 * k, d))
+    centres = places[:1]
+    while len(centres) < k:  # each as far as can be from those before
+        distances = KDTree(centres).query(places)[0]
+        centres = np.vstack([centres, places[distances.argmax()]])
+    centres *= rng.uniform(8, 14) * (d / 2) ** 0.15 / distances.max()
+    sizes = rng.integers(size * 3 // 4, size * 5 // 4 + 1, k)
+    parts = [rng.normal(centre, 1, (n, d)) for centre, n in zip(centres, sizes, strict=True)]
+    return _case(f"small-{seed}", parts, rng)
+
+
 def few_rows(seed: int) -> Case:
     """Return two to four clear clusters of 4 to 25 rows each."""
     rng = np.random.default_rng([8, seed])
@@ -410,6 +456,8 @@ FAMILIES: dict[str, Callable[[int], Case]] = {
     "shapes": shapes,
     "hard shapes": hard_shapes,
     "stretched shapes": stretched_shapes,
+    "sparse curves": sparse_curves,
+    "small clusters": small_clusters,
     "tables": table,
     "sized tables": sized_table,
     "surveys": survey,
@@ -418,6 +466,7 @@ FAMILIES: dict[str, Callable[[int], Case]] = {
     "no clusters": no_clusters,
     "messy, no clusters": messy_no_clusters,
     "one curve, no clusters": one_curve,
+    "restated, no clusters": restated,
 }
 # The method and its confidence were tuned on seeds below this; stored results start here.
 FIRST_FRESH_SEED = 1_200

@@ -5,6 +5,7 @@ from symlib.structure.recipe import Recipe
 
 VARIANTS: dict[str, Recipe] = {
     "choose_k": Recipe(),
+    "restated columns kept": Recipe(restated=False),
     "no dither": Recipe(dither=False),
     "every pile flagged": Recipe(small_pile=0),
     "long tails left": Recipe(unskew=False),

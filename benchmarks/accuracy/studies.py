@@ -20,6 +20,8 @@ COUNTS = {
     "shapes": 100,
     "hard shapes": 50,
     "stretched shapes": 40,
+    "sparse curves": 30,
+    "small clusters": 30,
     "tables": 60,
     "sized tables": 30,
     "surveys": 30,
@@ -28,11 +30,14 @@ COUNTS = {
     "no clusters": 240,
     "messy, no clusters": 180,
     "one curve, no clusters": 100,
+    "restated, no clusters": 40,
 }
 ABLATION_COUNTS = {
     "shapes": 20,
     "hard shapes": 15,
     "stretched shapes": 10,
+    "sparse curves": 10,
+    "small clusters": 6,
     "tables": 15,
     "sized tables": 10,
     "surveys": 10,
@@ -41,6 +46,7 @@ ABLATION_COUNTS = {
     "no clusters": 12,
     "messy, no clusters": 18,
     "one curve, no clusters": 10,
+    "restated, no clusters": 4,
 }
 # The ablation guides the design, so it must not spend the fresh seeds.
 FIRST_ABLATION_SEED = FIRST_FRESH_SEED - 100
@@ -50,7 +56,8 @@ OTHER_SEEDS = range(1, 6)
 SHAPE_PEER = ("HDBSCAN, size n/50", peers.scaled_hdbscan)
 TABLE_PEER = ("standardised k-means + silhouette", peers.standardised_kmeans)
 GENERATED_PEERS: dict[str, tuple[str, Callable[[Any], np.ndarray]]] = {
-    **dict.fromkeys(["shapes", "hard shapes", "stretched shapes"], SHAPE_PEER),
+    **dict.fromkeys(["shapes", "hard shapes", "stretched shapes", "sparse curves"], SHAPE_PEER),
+    "small clusters": ("HDBSCAN, default", peers.hdbscan),
     **dict.fromkeys(["tables", "sized tables", "surveys", "faint", "few rows"], TABLE_PEER),
 }
 

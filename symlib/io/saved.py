@@ -25,7 +25,7 @@ from symlib.structure.reuse import Clustering
 from symlib.structure.scaling import Scaling
 from symlib.structure.space import Space
 
-FORMAT, FORMAT_VERSION = "symlib clustering", 1
+FORMAT, FORMAT_VERSION = "symlib clustering", 2
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError)
 _DAMAGE_WITHIN = (ValueError, LookupError, TypeError, AttributeError)
 
@@ -52,6 +52,7 @@ def _header(clustering: Clustering) -> dict[str, Any]:
         "n_columns": int(space.schema.n_columns),
         "column_names": space.schema.names,
         "categories": {str(column): levels for column, levels in space.schema.levels.items()},
+        "one_hot": [{str(c): above for c, above in run.items()} for run in space.schema.one_hot],
         "unit_length": bool(space.on_sphere),
         "n_cases": clustering._n_cases,
         "outlier_share": clustering._outlier_share,
@@ -199,6 +200,10 @@ def _space(header: dict[str, Any], arrays: _Arrays) -> Space:
     _require(metric in METRICS, "metric")
     _require(type(d) is int and d > 0 and (names is None or len(_texts(names)) == d), "n_columns")
     _require(all(0 <= c < d and len(set(v)) == len(v) for c, v in levels.items()), "categories")
+    runs = header["one_hot"] if header["format_version"] > 1 else []
+    one_hot = [{int(column): float(above) for column, above in run.items()} for run in runs]
+    _require(all(min(run) >= 0 and max(run) < d for run in one_hot), "one_hot")
+    schema = Schema(metric=metric, n_columns=d, names=names, levels=levels, one_hot=one_hot)
     columns = used = rarity = None
     n_features = 3 if metric == "haversine" else d
     if metric == "precomputed" or "used_columns" in arrays:
@@ -206,11 +211,11 @@ def _space(header: dict[str, Any], arrays: _Arrays) -> Space:
         rarity = arrays.floats("rarity", len(used)) if "rarity" in arrays else None
         n_features = len(used)
     elif metric == "euclidean":
-        columns = _columns(arrays, d, levels)
+        columns = _columns(arrays, d, schema.categories)
         n_features = len(columns.sources)
     axes = arrays.floats("axes", n_features, None)
     return Space(
-        schema=Schema(metric=metric, n_columns=d, names=names, levels=levels),
+        schema=schema,
         columns=columns,
         used=used,
         rarity=rarity,
@@ -220,7 +225,7 @@ def _space(header: dict[str, Any], arrays: _Arrays) -> Space:
     )
 
 
-def _columns(arrays: _Arrays, d: int, levels: dict[int, list[str]]) -> Columns:
+def _columns(arrays: _Arrays, d: int, categories: dict[int, int]) -> Columns:
     sources = arrays.positions("feature_columns", None, d)
     n = len(sources)
     scaling = Scaling(
@@ -235,8 +240,8 @@ def _columns(arrays: _Arrays, d: int, levels: dict[int, list[str]]) -> Columns:
         piles=arrays.floats("pile_values", n, finite=False),
         codes=arrays.floats("missing_codes", d, finite=False),
         places={
-            column: arrays.floats(f"category_places_{column}", len(found), finite=False)
-            for column, found in levels.items()
+            column: arrays.floats(f"category_places_{column}", n_levels, finite=False)
+            for column, n_levels in categories.items()
         },
         scaling=scaling,
         donors=arrays.floats("donors", None, n, finite=False),

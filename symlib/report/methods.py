@@ -84,7 +84,9 @@ def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
     if space.rarity is not None:
         yield "Counts were replaced by their square roots, weighted by the rarity of their column."
     if columns is not None:
-        if n_categorical := len(schema.levels.keys() & set(used)):
+        if schema.one_hot:
+            yield "Each run of one-hot flags was read as one column of categories."
+        if n_categorical := len(schema.categories.keys() & set(used)):
             yield (
                 f"In {counted(n_categorical, 'column')} of categories, the levels were put in "
                 "order by correspondence analysis."
@@ -98,7 +100,7 @@ def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
             yield "Each column was scaled by its own spread."
         elif len(used) > 1:
             yield "The columns kept their common unit."
-        if np.isnan(schema.read(choice._given.data).max(axis=0)[used]).any():
+        if np.isnan(schema.numbers(choice._given.data).max(axis=0)[used]).any():
             yield "Missing values were filled in from the most similar rows."
         if len(used) < schema.n_columns:
             names = [column_name(column) for column in choice.columns]

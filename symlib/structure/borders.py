@@ -43,7 +43,7 @@ def measure_borders(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
         between[*linked.T] = between[*linked.T[::-1]] = theirs
         bridges = _bridges(examiner.geometry.points, labels, parts)
         pairs, strengths = np.r_[pairs, bridges], np.r_[strengths, between[*parts[bridges].T]]
-    if strengths.max() > CHANCE_BORDER and _is_even_curve(examiner, labels):
+    if strengths.max(initial=0) > CHANCE_BORDER and _is_even_curve(examiner, labels):
         strengths = strengths.clip(max=CHANCE_BORDER)
     bounded = _by_easiest_way(pairs, strengths)
     order = np.lexsort((strengths, bounded))
@@ -89,7 +89,7 @@ def _examine(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
             thin = points.shape[1] > 1 and elongation(points, *sides) > THIN
             gain = MOST_GAIN_IF_THIN if thin else MOST_GAIN
             strength = min(strength, max(gain * border.dip, border.step))
-        strengths.append(min(strength, CERTAIN_BORDER))
+        strengths.append(min(max(strength, border.moat), CERTAIN_BORDER))
     return np.array([border[:2] for border in found], np.int64).reshape(-1, 2), np.array(strengths)
 
 

@@ -154,6 +154,11 @@ def _notes(
         notes.append(f"Without the bounds on k, the answer would be {unbounded.k}.")
     if unbounded.k == 1 and verdict is not None and verdict.odds_on_a_curve is not None:
         notes.append("The rows lie along one line or curve, with no clear gap in it.")
+    names = space.schema.names or [f"column {c}" for c in range(space.schema.n_columns)]
+    for run in space.schema.one_hot[:3]:
+        notes.append(f"The flags {names[min(run)]} to {names[max(run)]} were read as one category.")
+    for band, fine in list(prepared.bands.items())[:3]:
+        notes.append(f"The levels of {names[band]} only restate {names[fine]}, and were left out.")
     if space.columns is not None:
         for code in np.unique(space.columns.codes[~np.isnan(space.columns.codes)])[:3]:
             notes.append(f"The value {code:g} lies far from all others, and was taken as missing.")

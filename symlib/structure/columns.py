@@ -12,7 +12,7 @@ import numpy as np
 from symlib._kernels.threads import by_columns
 from symlib._types import Floats, Ints
 from symlib.structure import ties
-from symlib.structure.inputs import WIDEST_TABLE
+from symlib.structure.inputs import WIDEST_TABLE, Schema
 from symlib.structure.recipe import Recipe
 from symlib.structure.scaling import Scaling, fit_scaling, principal_axes
 
@@ -96,10 +96,10 @@ def _spacings(Z: Floats) -> Floats:
 
 
 def fit_columns(
-    X: Floats, levels: dict[int, list[str]], exact: bool, rng: np.random.Generator, recipe: Recipe
+    X: Floats, schema: Schema, exact: bool, rng: np.random.Generator, recipe: Recipe
 ) -> tuple[Columns, Floats]:
     """Read the sample's columns. Return how, and its dithered features."""
-    codes = by_columns(ties.missing_codes, X)
+    codes, levels = by_columns(ties.missing_codes, X), schema.categories
     codes[list(levels)] = np.nan
     X = X if np.isnan(codes).all() else np.where(codes == X, np.nan, X)
     places, widths = _lay_out_levels(X, levels)
@@ -109,7 +109,7 @@ def fit_columns(
         if column not in places or np.count_nonzero(widths[column]) > 1
     ] or [0]
     dithered = set(varying if recipe.dither and not exact else ())
-    if is_wide := X.shape[1] > WIDEST_TABLE:  # its axes blend columns, which wipes out small steps
+    if is_wide := schema.is_wide:  # its axes blend columns, which wipes out small steps
         dithered &= set(ties.coarsest_columns(X, WIDEST_TABLE).tolist())
     numbers = sorted(dithered - {*places})
     cells = {c: ties.rounding_cells(X[:, c], 0 if is_wide else recipe.small_pile) for c in numbers}
@@ -139,7 +139,7 @@ def fit_columns(
 
 
 def _lay_out_levels(
-    X: Floats, levels: dict[int, list[str]]
+    X: Floats, levels: dict[int, int]
 ) -> tuple[dict[int, Floats], dict[int, Floats]]:
     """Put each column's levels side by side on a line: the middle and the width of each.
 
@@ -161,14 +161,14 @@ def _lay_out_levels(
     scores = np.zeros(len(X))
     scores[:MOST_DONORS] = profile @ principal_axes(profile, 1)[:, 0]
     places, widths = {}, {}
-    for column, names in levels.items():
+    for column, n_levels in levels.items():
         known = ~np.isnan(X[:, column])
         level = X[known, column].astype(np.int64)
-        counts = np.bincount(level, minlength=len(names))
+        counts = np.bincount(level, minlength=n_levels)
         usable = np.flatnonzero(counts >= min(FEWEST_IN_A_LEVEL, max(2, len(X) // 20)))
-        means = np.bincount(level, scores[known], len(names))[usable] / counts[usable]
+        means = np.bincount(level, scores[known], n_levels)[usable] / counts[usable]
         order = usable[np.argsort(means, kind="stable")]
-        places[column], widths[column] = np.full(len(names), np.nan), np.zeros(len(names))
+        places[column], widths[column] = np.full(n_levels, np.nan), np.zeros(n_levels)
         widths[column][order] = own = ties.level_widths(counts[order])
         places[column][order] = own.cumsum() - own / 2
     return places, widths

@@ -40,7 +40,7 @@ def signs_of_presence(
 
 
 def _most_modularity(labels: Ints, geometry: Geometry) -> float:
-    """About the most that clusters of these sizes can have: a small one cannot hold all its links."""
+    """About the most for clusters of these sizes: a small one cannot hold all its links."""
     sizes = np.bincount(labels)
     shares, room = sizes / len(labels), np.minimum(sizes / (1 + geometry.graph_neighbours), 1)
     return float((1 - shares @ shares) * (shares @ room))

@@ -15,7 +15,7 @@ from symlib.structure.valleys import pooled, valleys
 FEWEST_PIECES = 9
 # Two pieces touch if they have this share of the links that neighbouring pieces usually have.
 TOUCH = 0.05
-# A border is a gap with under this share of the rows, or of the links, that an even curve has there.
+# A gap has under this share of the rows, or of the links, that an even curve would have there.
 GAP = 0.25
 # Clusters lie side by side, not end to end, if this share of the steps along the curve changes one.
 SIDE_BY_SIDE = 0.2

@@ -1,7 +1,8 @@
 """Check what the user passed, and make it one matrix of numbers, with NaN for gaps."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -15,6 +16,8 @@ from symlib._wording import listed
 Metric = Literal["euclidean", "cosine", "haversine", "precomputed"]
 # An array or a CSR array. Float32 arrays are kept, for memory; convert each piece that you take.
 Matrix = Any
+# The flags that code one category: each column, and the value above which its flag is raised.
+OneHot = dict[int, float]
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
@@ -31,8 +34,41 @@ class Schema:
     n_columns: int
     names: list[str] | None
     levels: dict[int, list[str]]  # for each column of categories; a cell is its place in the list
+    one_hot: list[OneHot] = field(default_factory=list)
+
+    @property
+    def categories(self) -> dict[int, int]:
+        """The number of levels in each column of categories, once the flags are folded."""
+        flags = {column for run in self.one_hot for column in run}
+        plain = {column: len(own) for column, own in self.levels.items() if column not in flags}
+        return plain | {min(run): 1 + len(run) for run in self.one_hot}
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the columns are too many to be read one by one."""
+        return self.n_columns - sum(len(run) - 1 for run in self.one_hot) > WIDEST_TABLE
+
+    def with_flags(self, columns: Iterable[int]) -> list[int]:
+        """These columns, and the flags that were folded into them."""
+        runs = {min(run): run for run in self.one_hot}
+        return sorted({each for column in columns for each in runs.get(column, [column])})
 
     def read(self, X: Any) -> Matrix:
+        """The rows as the later stages take them."""
+        return self.folded(self.numbers(X))
+
+    def folded(self, values: Matrix) -> Matrix:
+        """Each run's first column says which flag is raised, 0 for none. The others become gaps."""
+        values = values.copy() if self.one_hot else values
+        for run in self.one_hot:
+            flags = values[:, list(run)]
+            raised = flags > list(run.values())
+            none = np.where(np.isnan(flags).any(axis=1), np.nan, 0)
+            values[:, list(run)] = np.nan
+            values[:, min(run)] = np.where(raised.any(axis=1), 1 + raised.argmax(axis=1), none)
+        return values
+
+    def numbers(self, X: Any) -> Matrix:
         """The rows as numbers. The columns of a DataFrame are matched by name."""
         X = _as_frame(X)
         if isinstance(X, pd.DataFrame) and self.names is not None:
@@ -43,7 +79,11 @@ class Schema:
             raise ValueError(
                 f"X has {shape[1]} columns, but the clusters were found in {self.n_columns}."
             )
-        if sparse.issparse(X) and shape[1] > WIDEST_TABLE and self.metric != "precomputed":
+        if (
+            sparse.issparse(X)
+            and self.is_wide
+            and not (self.one_hot or self.metric == "precomputed")
+        ):
             return _checked_sparse(X)
         if isinstance(X, pd.DataFrame):
             X = self._coded(X)

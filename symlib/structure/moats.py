@@ -3,8 +3,6 @@
 The saddle test sees only the densest crossing, so to it a long gap is no better than a short one.
 """
 
-import numpy as np
-
 from symlib._types import Floats, Ints
 
 # A cut through one cloud that was chosen for its gaps scores about this much at most.

@@ -1,7 +1,7 @@
 """The stages in order, from a user's table to a verdict on its sample."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from symlib.structure.geometry import Geometry, build_geometry
 from symlib.structure.inputs import Matrix, Metric, check_weights, describe
 from symlib.structure.mixture import MOST_AXES
 from symlib.structure.recipe import Recipe
+from symlib.structure.restated import find_bands, find_one_hot
 from symlib.structure.sample import Sample, draw_sample
 from symlib.structure.space import Space, fit_space
 
@@ -33,6 +34,7 @@ class Prepared:
     values: Matrix
     weights: Floats | None
     sample: Sample
+    bands: dict[int, int]  # each column that was left out as a band, and the one it was cut from
     space: Space
     points: Floats
     geometry: Geometry | None  # None if the rows are too few, or all alike
@@ -92,12 +94,18 @@ def prepare(
     schema = describe(X, metric)
     values = schema.read(X)
     weights = check_weights(sample_weight, values.shape[0])
+    seek_restated = recipe.restated and metric == "euclidean" and isinstance(values, np.ndarray)
+    if seek_restated:
+        weighed = values if weights is None or weights.all() else values[weights > 0]
+        schema = replace(schema, one_hot=find_one_hot(weighed, schema))
+        values = schema.folded(values)
     sample = draw_sample(values, weights, rng)
-    space, points = fit_space(values, schema, sample, rng, recipe)
+    bands = find_bands(values, sample.rows, schema) if seek_restated else {}
+    space, points = fit_space(values, schema, sample, list(bands), rng, recipe)
     if len(points) < FEWEST_POINTS or not np.ptp(points, axis=0).any():
-        return Prepared(values, weights, sample, space, points, None)
+        return Prepared(values, weights, sample, bands, space, points, None)
     geometry = build_geometry(points, sample.repeats, rng)
-    return Prepared(values, weights, sample, space, geometry.points, geometry)
+    return Prepared(values, weights, sample, bands, space, geometry.points, geometry)
 
 
 def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verdict | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Recipe:
     """The defaults are the method."""
 
+    restated: bool = True
     dither: bool = True
     small_pile: float = 0.08  # a pile with less than this share of the rows gets no flag
     unskew: bool = True

@@ -19,7 +19,7 @@ from symlib.report import sentences
 from symlib.report.methods import methods
 from symlib.report.profiles import Contrasts
 from symlib.structure.assignment import Model
-from symlib.structure.inputs import WIDEST_TABLE, Metric
+from symlib.structure.inputs import Metric
 from symlib.structure.reuse import Assignment, Clustering
 
 if TYPE_CHECKING:
@@ -242,11 +242,11 @@ class Choice:
     def _about_columns(self, contrasts: Contrasts) -> list[str]:
         if (deciding := contrasts.deciding_column()) is not None:
             return [sentences.one_column_decides(deciding)]
-        used, n_columns = self._model.space.sources(), self._model.space.schema.n_columns
-        if self._given.metric != "euclidean" or not len(used) < n_columns <= WIDEST_TABLE:
+        used, schema = self._model.space.sources(), self._model.space.schema
+        if schema.metric != "euclidean" or schema.is_wide or len(used) == schema.n_columns:
             return []
         if len(used) > _MOST_COLUMNS_NAMED:
-            return [f"{len(used)} of the {n_columns} columns carry the structure."]
+            return [f"{len(used)} of the {schema.n_columns} columns carry the structure."]
         names = [sentences.column_name(contrasts.columns[column]) for column in used]
         return [f"The structure is in {in_prose(names)}."]
 

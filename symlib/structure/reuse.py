@@ -15,7 +15,7 @@ from symlib._wording import counted
 from symlib.io.options import Precedent
 from symlib.report.sentences import percent
 from symlib.structure.assignment import Model
-from symlib.structure.inputs import WIDEST_TABLE, Matrix, check_weights
+from symlib.structure.inputs import Matrix, check_weights
 
 if TYPE_CHECKING:
     from symlib.structure.result import Choice
@@ -214,16 +214,18 @@ class Clustering:
 
 
 def _idle(model: Model) -> set[int]:
-    """The columns that gave no feature: constants, and text that names each row."""
-    columns = model.space.columns
-    return set() if columns is None else set(range(len(columns.codes))) - set(columns.sources)
+    """The columns that gave no feature: constants, bands, and text that names each row."""
+    if (columns := model.space.columns) is None:
+        return set()
+    return set(range(len(columns.codes))) - set(model.space.schema.with_flags(columns.sources))
 
 
 def _without_names(model: Model) -> Model:
     """The values of such text are of no use, and may be private."""
     space = model.space
-    if space.columns is None or not (idle := _idle(model) & space.schema.levels.keys()):
+    if space.columns is None or not (idle := _idle(model) & space.schema.categories.keys()):
         return model
+    idle -= {min(run) for run in space.schema.one_hot}
     schema = replace(space.schema, levels=space.schema.levels | {column: [] for column in idle})
     places = space.columns.places | dict.fromkeys(idle, np.empty(0))
     columns = replace(space.columns, places=places)
@@ -244,7 +246,7 @@ def _bounds(model: Model, X: Any) -> Floats:
     values = _known(model, schema.read(X))
     low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
     # Some of an image's pixels, or of an embedding's entries, hardly vary.
-    margin = np.maximum(high - low, (high - low).max() * (len(low) > WIDEST_TABLE))
+    margin = np.maximum(high - low, (high - low).max() * schema.is_wide)
     return np.array([low - margin, high + margin])
 
 

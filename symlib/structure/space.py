@@ -9,7 +9,7 @@ from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
 from symlib.structure import ties
 from symlib.structure.columns import Columns, fit_columns
-from symlib.structure.inputs import WIDEST_TABLE, Matrix, Schema
+from symlib.structure.inputs import Matrix, Schema
 from symlib.structure.recipe import Recipe
 from symlib.structure.relevance import carries_structure, without_size
 from symlib.structure.sample import Sample
@@ -71,7 +71,7 @@ class Space:
     def sources(self) -> Ints:
         """The user's columns that bear on the coordinates."""
         if self.columns is not None and self.axes is not None:
-            return np.unique(self.columns.sources[self.axes.any(axis=1)])
+            return np.array(self.schema.with_flags(self.columns.sources[self.axes.any(axis=1)]))
         by_distance = self.used is None or self.schema.metric == "precomputed"
         return np.arange(self.schema.n_columns) if by_distance else np.asarray(self.used)
 
@@ -106,7 +106,12 @@ class Space:
 
 
 def fit_space(
-    X: Matrix, schema: Schema, sample: Sample, rng: np.random.Generator, recipe: Recipe
+    X: Matrix,
+    schema: Schema,
+    sample: Sample,
+    left_out: list[int],
+    rng: np.random.Generator,
+    recipe: Recipe,
 ) -> tuple[Space, Floats]:
     """Return the space, and the dithered coordinates of the sample."""
     dither = recipe.dither and not sample.piles
@@ -124,16 +129,17 @@ def fit_space(
         counts = schema.metric == "euclidean" and rows.data.min() > 0 and fill < FULLEST_COUNTS
         space = Space(schema, used=used, rarity=np.log1p(n / holders) if counts else None)
     if schema.metric == "euclidean" and not sparse.issparse(rows):
-        columns, features = fit_columns(rows, schema.levels, sample.piles, rng, recipe)
+        rows[:, left_out] = np.nan
+        columns, features = fit_columns(rows, schema, sample.piles, rng, recipe)
         space = Space(schema, columns)
     else:
-        if schema.metric == "cosine" and schema.n_columns <= WIDEST_TABLE and dither:
+        if schema.metric == "cosine" and not schema.is_wide and dither:
             rows = np.column_stack([ties.rounding_cells(c).dithered(c, rng) for c in rows.T])
         features = space.features(rows)
 
     d = features.shape[1]
     kept = np.arange(d)
-    if space.columns is not None and schema.n_columns <= WIDEST_TABLE and recipe.select_columns:
+    if space.columns is not None and not schema.is_wide and recipe.select_columns:
         kept = kept[carries_structure(features)]
     reduced = len(kept) > recipe.most_axes or sparse.issparse(features)
     chosen = features if len(kept) == d else features[:, kept]

@@ -97,7 +97,6 @@ def test_bells_do_not_tile_even_slabs():
     assert choose_k(slabs).k == 2
 
 
-@pytest.mark.xfail(reason="an arc is flat, and its shadow is thin in the middle", strict=True)
 def test_one_arc_is_one_cluster():
     moons = [make_moons(1000, noise=0.08, random_state=seed) for seed in range(3)]
     assert [choose_k(X[y == 0]).k for X, y in moons] == [1, 1, 1]
