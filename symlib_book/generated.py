@@ -390,13 +390,15 @@ def one_curve(seed: int) -> Case:
 
 
 def restated(seed: int) -> Case:
-    """Return one cloud with a category that is one-hot coded, or cut from one of its columns."""
+    """Return one cloud with levels that are one-hot coded, cut from a column, or in a total."""
     rng = np.random.default_rng([14, seed])
     n, d, n_levels = rng.choice([150, 500, 2000]), rng.choice([2, 3, 6]), rng.integers(2, 7)
     table = pd.DataFrame(rng.normal(40, 12, (n, d)).round(rng.integers(2))).add_prefix("x")
-    kind = ("one-hot", "standardised one-hot", "band", "one-hot band")[seed % 4]
+    kind = ("one-hot", "standardised one-hot", "band", "one-hot band", "total")[seed % 5]
     levels = pd.qcut(table["x0"], n_levels) if "band" in kind else rng.integers(n_levels, size=n)
     table["level"] = pd.Series(levels).astype(str)
+    if kind == "total":
+        table = table.assign(level=1 + levels, total=(1 + levels) * table["x0"])
     if "one-hot" in kind:
         table = pd.get_dummies(table, drop_first=rng.random() < 0.3)
     if "standardised" in kind:

@@ -22,6 +22,7 @@ VARIANTS: dict[str, Recipe] = {
     "no stability": Recipe(stability=0),
     "no consensus": Recipe(consensus=0),
     "no modularity": Recipe(modularity=0),
+    "no floor under modularity": Recipe(lopsided=0),
     "no detail": Recipe(detail=0),
     "no wide gaps": Recipe(gaps=0),
     "no clarity": Recipe(clarity=0),

@@ -46,7 +46,7 @@ ABLATION_COUNTS = {
     "no clusters": 12,
     "messy, no clusters": 18,
     "one curve, no clusters": 10,
-    "restated, no clusters": 4,
+    "restated, no clusters": 5,
 }
 # The ablation guides the design, so it must not spend the fresh seeds.
 FIRST_ABLATION_SEED = FIRST_FRESH_SEED - 100

@@ -31,11 +31,17 @@ class Candidates:
     votes: Floats  # a column for each family
     agreement: Floats  # the adjusted Rand index of each two
     modularity: Floats
+    most_modularity: Floats
 
     @cached_property
     def ks(self) -> Ints:
         """The numbers of clusters."""
         return self.labels.max(axis=1) + 1
+
+    @cached_property
+    def relative_modularity(self) -> Floats:
+        """Near 1 if few links are cut that need not be, whatever the clusters' sizes."""
+        return np.minimum(self.modularity / self.most_modularity, 1)
 
     def proposers(self, candidate: int) -> list[str]:
         """The names of the families that proposed a candidate."""
@@ -64,6 +70,7 @@ def gather(geometry: Geometry, rng: np.random.Generator, recipe: Recipe) -> Cand
     measures = [
         lambda: adjusted_rand(partitions[:, :ROWS_COMPARED]) if pool else np.empty((0, 0)),
         lambda: modularity(geometry, partitions),
+        lambda: np.array([most_modularity(geometry, labels) for labels in partitions]),
     ]
     return Candidates(
         partitions,
@@ -81,3 +88,10 @@ def modularity(geometry: Geometry, partitions: Ints) -> Floats:
         inside = graph.data @ (labels.repeat(lengths) == labels.take(graph.indices))
         values.append(inside / total - ((np.bincount(labels, degrees) / total) ** 2).sum())
     return np.array(values)
+
+
+def most_modularity(geometry: Geometry, labels: Ints) -> float:
+    """About the most that clusters of these sizes can have. A small one cannot hold its links."""
+    sizes = np.bincount(labels)
+    shares, room = sizes / len(labels), np.minimum(sizes / (1 + geometry.graph_neighbours), 1)
+    return float((1 - shares @ shares) * (shares @ room))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from symlib._kernels.jit import announce_compiling
 from symlib._types import Floats, Ints
 from symlib._validation import check_count, check_k, check_seed
+from symlib._wording import listed
 from symlib.structure import confidence
 from symlib.structure.assignment import Anchors, Model, outlier_radii
 from symlib.structure.inputs import Metric
@@ -157,8 +158,8 @@ def _notes(
     names = space.schema.names or [f"column {c}" for c in range(space.schema.n_columns)]
     for run in space.schema.one_hot[:3]:
         notes.append(f"The flags {names[min(run)]} to {names[max(run)]} were read as one category.")
-    for band, fine in list(prepared.bands.items())[:3]:
-        notes.append(f"The levels of {names[band]} only restate {names[fine]}, and were left out.")
+    if derived := [names[column] for column in space.schema.with_flags(prepared.derived)]:
+        notes.append(f"Left out, as worked out from other columns: {listed(derived)}.")
     if space.columns is not None:
         for code in np.unique(space.columns.codes[~np.isnan(space.columns.codes)])[:3]:
             notes.append(f"The value {code:g} lies far from all others, and was taken as missing.")

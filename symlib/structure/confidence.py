@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symlib._types import Floats, Ints
+from symlib._types import Floats
 from symlib.structure import curves
 from symlib.structure.candidates import Candidates
 from symlib.structure.decision import Ranking, stability
@@ -11,8 +11,8 @@ from symlib.structure.geometry import Geometry
 from symlib.structure.recipe import Recipe
 
 # Both are fitted by benchmarks/accuracy/calibration.py.
-PRESENCE_WEIGHTS = np.array([-11.92, 1.53, 0.65, 4.4, 4.06, 1.48, 1.04])
-QUALITY_WEIGHTS = np.array([-2.0, 0.88, 2.22, 0.98, -0.45])
+PRESENCE_WEIGHTS = np.array([-11.68, 1.54, 0.72, 4.17, 4.41, 1.47, 0.92])
+QUALITY_WEIGHTS = np.array([-1.94, 0.9, 2.08, 1.01, -0.45])
 # From this chance the answer is "clusters", and below the second it is "none".
 PRESENT, ABSENT = 0.22, 0.1
 # Too few rows to rule clusters out.
@@ -20,7 +20,7 @@ FEWEST_TO_DENY = 30
 
 
 def signs_of_presence(
-    candidates: Candidates, ranking: Ranking, geometry: Geometry, flatness: float, recipe: Recipe
+    candidates: Candidates, ranking: Ranking, flatness: float, recipe: Recipe
 ) -> Floats:
     """What tells clusters from the pieces of one cloud, after a constant: a row per contender."""
     signs, bells = [], ranking.bells
@@ -30,20 +30,11 @@ def signs_of_presence(
             # A skewed cloud is also likelier as several bells, but those have no dip between them.
             likeness = float(candidates.agreement[each, bells.candidate]) ** 4
             as_bells = likeness * min(np.log1p(bells.gain / 5), 3) * min(dip, 2)
-        modularity = min(
-            candidates.modularity[each] / _most_modularity(candidates.labels[each], geometry), 1
-        )
+        modularity = candidates.relative_modularity[each]
         steadiness = np.log(stability(ranking.backing[each]))
         flat = recipe.flatness * np.clip(flatness, 0, 5)
         signs.append([1, strengths.mean(), dip, modularity, steadiness, as_bells, flat])
     return np.array(signs)
-
-
-def _most_modularity(labels: Ints, geometry: Geometry) -> float:
-    """About the most for clusters of these sizes: a small one cannot hold all its links."""
-    sizes = np.bincount(labels)
-    shares, room = sizes / len(labels), np.minimum(sizes / (1 + geometry.graph_neighbours), 1)
-    return float((1 - shares @ shares) * (shares @ room))
 
 
 def handicaps(ranking: Ranking) -> Floats:

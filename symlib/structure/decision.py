@@ -66,10 +66,12 @@ def rank(candidates: Candidates, examiner: Examiner, ask_bells: bool) -> Ranking
     families = [votes > 0 for votes in candidates.votes.T if votes.any()]
     consensus = np.mean([agreement[:, own].max(axis=1) for own in families], axis=0)
     blindness = np.log(examiner.geometry.dimension / 2)
+    # A small cluster beside a large one has little modularity, however clean the cut.
+    modularity = np.maximum(candidates.modularity, recipe.lopsided * candidates.relative_modularity)
     promise = (
         stability(backing) ** recipe.stability
         * consensus ** (recipe.consensus * blindness)
-        * candidates.modularity.clip(0.01) ** (recipe.modularity * 1.5 * (1 + blindness))
+        * modularity.clip(0.01) ** (recipe.modularity * 1.5 * (1 + blindness))
         * candidates.ks**recipe.detail
     )
     merit, borders = _examined(candidates, examiner, promise)

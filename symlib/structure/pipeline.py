@@ -19,7 +19,7 @@ from symlib.structure.geometry import Geometry, build_geometry
 from symlib.structure.inputs import Matrix, Metric, check_weights, describe
 from symlib.structure.mixture import MOST_AXES
 from symlib.structure.recipe import Recipe
-from symlib.structure.restated import find_bands, find_one_hot
+from symlib.structure.restated import find_derived, find_one_hot
 from symlib.structure.sample import Sample, draw_sample
 from symlib.structure.space import Space, fit_space
 
@@ -34,7 +34,7 @@ class Prepared:
     values: Matrix
     weights: Floats | None
     sample: Sample
-    bands: dict[int, int]  # each column that was left out as a band, and the one it was cut from
+    derived: list[int]  # the columns that were left out, since they only restate others
     space: Space
     points: Floats
     geometry: Geometry | None  # None if the rows are too few, or all alike
@@ -100,12 +100,12 @@ def prepare(
         schema = replace(schema, one_hot=find_one_hot(weighed, schema))
         values = schema.folded(values)
     sample = draw_sample(values, weights, rng)
-    bands = find_bands(values, sample.rows, schema) if seek_restated else {}
-    space, points = fit_space(values, schema, sample, list(bands), rng, recipe)
+    derived = find_derived(values, sample.rows, schema) if seek_restated else []
+    space, points = fit_space(values, schema, sample, derived, rng, recipe)
     if len(points) < FEWEST_POINTS or not np.ptp(points, axis=0).any():
-        return Prepared(values, weights, sample, bands, space, points, None)
+        return Prepared(values, weights, sample, derived, space, points, None)
     geometry = build_geometry(points, sample.repeats, rng)
-    return Prepared(values, weights, sample, bands, space, geometry.points, geometry)
+    return Prepared(values, weights, sample, derived, space, geometry.points, geometry)
 
 
 def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verdict | None:
@@ -117,7 +117,7 @@ def search(prepared: Prepared, rng: np.random.Generator, recipe: Recipe) -> Verd
         return None
     ranking = rank(candidates, Examiner(geometry, recipe), recipe.bells and prepared.suits_bells)
     flat = flatness(geometry.points, by_rank=not prepared.space.is_reduced)
-    presence = confidence.signs_of_presence(candidates, ranking, geometry, flat, recipe)
+    presence = confidence.signs_of_presence(candidates, ranking, flat, recipe)
     quality = confidence.signs_of_quality(candidates, ranking, geometry)
     on_a_curve = (
         confidence.odds_on_a_curve(candidates, ranking, geometry) if recipe.unroll else None

@@ -26,6 +26,7 @@ class Recipe:
     stability: float = 4.0
     consensus: float = 3.0
     modularity: float = 1.0
+    lopsided: float = 0.25  # the modularity that a clean cut has at least, whatever the sizes
     detail: float = 0.5
     clarity: float = 1.5
     gaps: float = 40.0  # divided by the number of rows

@@ -11,6 +11,7 @@ from symlib.structure.ties import MOST_RATINGS
 
 # Flags exclude each other by design if chance would have raised two at once in so many rows.
 CLASHES_BY_CHANCE = 8
+EXACT = 1e-3  # the share of a count's variance that rounding may leave
 FIRST_ROWS, MOST_ROWS = 20, 1_000
 
 
@@ -55,25 +56,56 @@ def _exclusive_runs(
     yield run, np.array(counts, float)
 
 
-def find_bands(X: Floats, sampled: Ints, schema: Schema) -> dict[int, int]:
-    """Each column whose few levels are stretches of a finer one, as age groups are of age.
-
-    If the finer column has its widest gap between two levels, they are more than that, and stay.
-    """
+def find_derived(X: Floats, sampled: Ints, schema: Schema) -> list[int]:
+    """Columns that were worked out from others, and would undo the dither of coarse ones."""
     if schema.is_wide:
-        return {}
-    rows = X[sampled[:MOST_ROWS]]
+        return []
+    rows = X[sampled[:MOST_ROWS]].astype(float)
     n_levels = 1 + (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0)
-    is_category = np.isin(np.arange(len(n_levels)), list(schema.categories))
-    coarse = np.flatnonzero((n_levels > 1) & (is_category | (n_levels <= MOST_RATINGS)))
-    if len(coarse) == 0:
-        return {}
-    bands: dict[int, int] = {}
-    for fine in np.flatnonzero((n_levels > MOST_RATINGS) & ~is_category).tolist():
-        order = np.argsort(rows[:, fine], kind="stable")[: np.isfinite(rows[:, fine]).sum()]
-        steps, levels = np.diff(rows[order, fine]), pd.DataFrame(rows[np.ix_(order, coarse)])
-        cuts = np.abs(np.diff(levels.ffill(), axis=0)) > 0  # a gap is no change of level
-        is_band = (cuts.sum(axis=0) == n_levels[coarse] - 1) & ~cuts[steps == steps.max()].all(0)
-        is_band &= 2 * n_levels[coarse] < n_levels[fine]
-        bands |= dict.fromkeys(coarse[is_band].tolist(), fine)
-    return bands
+    is_number = ~np.isin(np.arange(len(n_levels)), list(schema.categories))
+    fine = np.flatnonzero(is_number & (n_levels > MOST_RATINGS))
+    counts = np.flatnonzero(is_number & (n_levels > 1) & (n_levels <= MOST_RATINGS))
+    logs = np.log(np.where(rows > 0, rows, np.nan))  # a product is a sum of these
+    found = _totals(rows, counts, fine) | _totals(logs, counts, fine)
+    for column in fine:
+        coarser = np.flatnonzero((n_levels > 1) & (2 * n_levels < n_levels[column]))
+        if column not in found and len(coarser):
+            are_bands = _are_bands(rows[:, coarser], n_levels[coarser], rows[:, column])
+            found.update(coarser[are_bands].tolist())
+    return sorted(found)
+
+
+def _are_bands(coarse: Floats, n_levels: Ints, fine: Floats) -> np.ndarray:
+    """Whether each coarse column's levels are stretches of the fine one, as age groups are of age.
+
+    If it has wider gaps between the levels than within any, they are more than that.
+    """
+    order = np.argsort(fine, kind="stable")[: np.isfinite(fine).sum()]
+    steps, levels = np.diff(fine[order])[:, None], pd.DataFrame(coarse[order]).ffill().to_numpy()
+    cuts = np.abs(np.diff(levels, axis=0)) > 0
+    between, within = np.where(cuts, steps, np.inf).min(axis=0), (steps * ~cuts).max(axis=0)
+    return (cuts.sum(axis=0) == n_levels - 1) & (between <= within)
+
+
+def _totals(rows: Floats, counts: Ints, fine: Ints) -> set[int]:
+    """For each count that is exactly a weighted sum of fine columns, the last of those."""
+    fine = fine[np.isnan(rows[:, fine]).mean(axis=0) < 0.3]
+    found: set[int] = set()
+    for count in counts:
+        whole = rows[~np.isnan(rows[:, [count, *fine]]).any(axis=1)]
+        y, terms = whole[:, count], whole[:, fine]
+        if (
+            len(y) > 3 * len(fine) > 3
+            and np.ptp(y) > 0
+            and (left := _unexplained(y, terms)) < EXACT
+        ):
+            without = [_unexplained(y, np.delete(terms, each, 1)) for each in range(len(fine))]
+            needed = fine[np.greater(without, 10 * left + 1e-9)].tolist()
+            found.update(needed[1:][-1:])  # a column that gives it alone has true gaps
+    return found
+
+
+def _unexplained(y: Floats, terms: Floats) -> float:
+    """The share of the variance that a regression leaves."""
+    y, terms = y - y.mean(), terms - terms.mean(axis=0)
+    return float(np.var(y - terms @ np.linalg.lstsq(terms, y, rcond=None)[0]) / np.var(y))

@@ -214,7 +214,7 @@ class Clustering:
 
 
 def _idle(model: Model) -> set[int]:
-    """The columns that gave no feature: constants, bands, and text that names each row."""
+    """The columns that gave no feature: constants, derived ones, and text that names each row."""
     if (columns := model.space.columns) is None:
         return set()
     return set(range(len(columns.codes))) - set(model.space.schema.with_flags(columns.sources))

@@ -18,7 +18,7 @@ MOST_COORDINATES = 3  # of a place, in which clusters may have any shape
 # Spreads within the first factor share a unit. So do those within the second in a table, where a
 # wrong guess bends no shape. Within the third they may, and the rows must show whether they do.
 SAME_UNIT, SAME_UNIT_IN_A_TABLE, MAYBE_SAME_UNIT = 2.0, 5.0, 12.0
-CHANCE_STRETCH, PLAIN_SQUEEZE = 0.04, -0.2  # see stretch; past the third factor it takes the second
+CHANCE_STRETCH, PLAIN_SQUEEZE = 0.04, -0.1  # see stretch; past the third factor it takes the second
 POWERS = np.array([1.0, 0.5, 1.5, 0.0, 2.0, -0.5, 2.5, -1.0, 3.0])
 SKEWED_SHARE = 0.3  # of the features, before any is bent
 MOST_ROWS = 2_000
@@ -125,20 +125,23 @@ def _share_a_unit(
     if ratio <= (SAME_UNIT_IN_A_TABLE if is_table else SAME_UNIT):
         return True
     if ratio > MAYBE_SAME_UNIT:
-        return not is_table and stretch(F - centre, spreads) < PLAIN_SQUEEZE
+        # Only neighbourhoods about the size of a cluster are squeezed.
+        return not is_table and any(
+            stretch(F - centre, spreads, m) < PLAIN_SQUEEZE for m in (12, 60)
+        )
     if is_table and np.mean(offsets <= 1) > 0.9 and offsets[unit.argmax()] <= 2:
         return True  # one origin, as principal components have
     return not is_wide and stretch(F - centre, spreads) < CHANCE_STRETCH
 
 
-def stretch(F: Floats, spreads: Floats) -> float:
+def stretch(F: Floats, spreads: Floats, reach: int = 30) -> float:
     """Do the wider features owe their width to their unit (above 0), or to the clusters' layout?
 
     Standardise half-way. A unit still stretches every neighbourhood along the wider features,
     whereas round clusters in a row are now squeezed along them.
     """
     Z, logs = np.nan_to_num(F) / np.sqrt(spreads), np.log(spreads) / 2
-    neighbours = nearest(Z, min(len(Z) - 1, int(np.clip(len(Z) // 6, 5, 30))), Z[:500])[1]
+    neighbours = nearest(Z, min(len(Z) - 1, int(np.clip(len(Z) // 6, 5, reach))), Z[:500])[1]
     reaches = np.abs(Z[neighbours] - Z[:500, None]).mean(axis=(0, 1))
     logs -= logs.mean()
     return float(np.log(reaches + 1e-12 * reaches.max() + 1e-300) @ logs / (logs @ logs))

@@ -33,6 +33,11 @@ def customers(seed=0):
     return frame
 
 
+def plans(seed=0):
+    X, group = blobs(seed=seed)
+    return pd.DataFrame({"x": X[:, 0], "y": X[:, 1], "plan": np.array(list("abc"))[group]})
+
+
 def words(seed=0):
     topics = np.kron(np.eye(3), np.ones(100))[np.arange(150) % 3] * 0.3
     counts = np.random.default_rng(seed).poisson(np.c_[topics, np.zeros((150, 20))])
@@ -42,6 +47,7 @@ def words(seed=0):
 KINDS = {
     "array": lambda seed: (blobs(seed=seed)[0], "euclidean"),
     "table": lambda seed: (customers(seed), "euclidean"),
+    "one-hot": lambda seed: (pd.get_dummies(plans(seed)), "euclidean"),
     "wide": lambda seed: (blobs(d=60, seed=seed)[0], "euclidean"),
     "one cloud": lambda seed: (np.random.default_rng(seed).normal(size=200), "euclidean"),
     "sparse": lambda seed: (words(seed), "euclidean"),
@@ -160,6 +166,7 @@ def rewrite(path, name, change):
         ("symlib.json", {"format": "other"}, "not a saved clustering"),
         ("symlib.json", {"n_columns": 2}, "damaged"),
         ("symlib.json", {"categories": {"9": ["a"]}}, "damaged.*categories"),
+        ("symlib.json", {"one_hot": [{"0": 0.5, "99": 0.5}]}, "damaged.*one_hot"),
         ("symlib.json", {"file": None}, "damaged"),
         ("anchor_labels.npy", lambda labels: labels + 1, "damaged.*anchor_labels"),
         ("feature_columns.npy", lambda columns: columns - 1, "damaged.*feature_columns"),
@@ -199,9 +206,9 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     assert list(saved.parent.iterdir()) == [saved]
 
 
-@pytest.mark.parametrize("name", ["table", "counts", "distances"])
-def test_files_in_format_1_keep_their_meaning(name, tmp_path):
-    """The files hold made-up rows. Users have such files, so never write these again."""
+@pytest.mark.parametrize("name", ["table", "counts", "distances", "one-hot"])
+def test_files_of_earlier_releases_keep_their_meaning(name, tmp_path):
+    """Made-up rows, in format 1 but for the last. Users have such files: never rewrite these."""
     folder = Path(__file__).with_name("saved")
     expected = json.loads((folder / "expected.json").read_text("utf-8"))[name]
     kept, rows = symlib.load(folder / f"{name}.symlib"), expected.pop("rows")

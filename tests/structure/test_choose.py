@@ -241,3 +241,20 @@ def test_a_pipeline_predicts_new_rows():
 @parametrize_with_checks([AutoCluster()])
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("columns", [2, 3, 20])
+@pytest.mark.parametrize("size", [6, 10])
+def test_many_clusters_smaller_than_a_neighbourhood(size, columns):
+    truth = np.arange(49 * size) % 49
+    turns = np.pi * np.arange(columns) / columns
+    plane = np.array([np.cos(turns), np.sin(turns)]) * np.sqrt(2 / columns)
+    centres = 14 * np.column_stack(np.divmod(truth, 7)) @ plane
+    found = choose_k(np.random.default_rng(0).normal(centres))
+    assert adjusted_rand_score(truth, found.labels) > 0.95
+
+
+def test_a_far_cluster_of_one_row_in_four_hundred():
+    truth = np.arange(20_000) < 50
+    X = np.random.default_rng(0).normal(5 * truth[:, None], 1, (20_000, 10))
+    assert adjusted_rand_score(truth, choose_k(X).labels) == 1

@@ -41,3 +41,15 @@ def test_blocks_give_the_same_on_any_number_of_threads(monkeypatch):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         results.append(everything(X))
     np.testing.assert_equal(*results)
+
+
+def test_the_anchors_that_are_dropped_lie_on_borders(monkeypatch):
+    monkeypatch.setattr(assignment, "MOST_PAIRS", 600 * 500)
+    labels = np.arange(600) % 2
+    points = np.random.default_rng(0).normal(0.5 * labels[:, None], 1, (600, 40))
+    kept = assignment.Anchors(points, points)
+    labels = kept.labelled(labels)
+    depth = (2 * labels - 1) * (kept.points.mean(axis=1) - 0.25)
+    is_kept = np.isin(np.arange(600), kept.enough_for(1_000, labels))
+    assert np.bincount(labels[is_kept]).tolist() == [150, 150]
+    assert depth[is_kept].mean() > 1.5 * depth[~is_kept].mean()

@@ -81,21 +81,23 @@ def test_a_short_list_of_values(values, k):
 @pytest.mark.parametrize("metric", ["cosine", "precomputed"])
 @pytest.mark.parametrize(("levels", "columns"), [(2, 6), (5, 3), (5, 2)])
 def test_rounding_makes_no_clusters_under_other_metrics(metric, levels, columns):
-    r = np.random.default_rng(0)
-    noise = r.integers(1, levels + 1, (600, columns))
-    groups = noise + 3 * levels * np.eye(columns)[np.arange(600) % 2]
-    given = [cdist(X, X) if metric == "precomputed" else X for X in (noise, groups)]
-    assert [choose_k(X, metric=metric).k for X in given] == [1, 2]
+    noises = np.random.default_rng(0).integers(1, levels + 1, (5, 600, columns))
+    groups = noises[0] + 3 * levels * np.eye(columns)[np.arange(600) % 2]
+    given = [cdist(X, X) if metric == "precomputed" else X for X in (groups, *noises)]
+    found, *others = (choose_k(X, metric=metric).k for X in given)
+    assert found == 2
+    assert others.count(1) >= 4  # an even square is cut about once in fifteen
 
 
-@pytest.mark.parametrize("unit", [0.1, 0.25, 3, 6, 11])
+@pytest.mark.parametrize("unit", [0.1, 0.25, 3, 6, 11, 40, 1000])
 def test_shapes_are_found_when_one_column_has_another_unit(unit):
     X, y = make_moons(500, noise=0.06, random_state=0)
     assert ari(y, choose_k(X * [unit, 1]).labels) > 0.98
 
 
-def test_round_clusters_in_a_row_keep_their_unit():
-    X, y = make_blobs(600, centers=[[7 * place, 0] for place in range(5)], random_state=0)
+@pytest.mark.parametrize("k", [5, 15])
+def test_round_clusters_in_a_row_keep_their_unit(k):
+    X, y = make_blobs(600, centers=[[7 * place, 0] for place in range(k)], random_state=0)
     found = choose_k(X)
     assert found.scaling == "columns as given"
     assert ari(y, found.labels) > 0.98

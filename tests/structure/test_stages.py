@@ -207,7 +207,8 @@ def test_a_winner_among_hopeless_candidates_has_every_border_examined():
     geometry = geometry_of(X)
     slices = [np.argsort(np.argsort(X[:, 0])) * k // 200 for k in (5, 8)]
     labels = np.array([np.where(np.arange(200) == 0, each.max() + 1, each) for each in slices])
-    pool = candidates.Candidates(labels, np.array([[1.0], [0.9]]), np.eye(2), np.array([0.7, 0.6]))
+    votes, modularity = np.array([[1.0], [0.9]]), np.array([0.7, 0.6])
+    pool = candidates.Candidates(labels, votes, np.eye(2), modularity, np.ones(2))
     best = decision.rank(pool, Examiner(geometry, Recipe()), ask_bells=False).contenders[0]
     assert len(best.links) == pool.ks[best.candidate] - 1
     assert best.strengths.max() < 3
