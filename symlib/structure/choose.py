@@ -156,8 +156,9 @@ def _notes(
     if unbounded.k == 1 and verdict is not None and verdict.odds_on_a_curve is not None:
         notes.append("The rows lie along one line or curve, with no clear gap in it.")
     names = space.schema.names or [f"column {c}" for c in range(space.schema.n_columns)]
-    for run in space.schema.one_hot[:3]:
-        notes.append(f"The flags {names[min(run)]} to {names[max(run)]} were read as one category.")
+    if runs := [f"{names[min(run)]} to {names[max(run)]}" for run in space.schema.one_hot]:
+        what = "one category" if len(runs) == 1 else "categories"
+        notes.append(f"One-hot flags, read as {what}: {listed(runs, 3)}.")
     if derived := [names[column] for column in space.schema.with_flags(prepared.derived)]:
         notes.append(f"Left out, as worked out from other columns: {listed(derived)}.")
     if space.columns is not None:

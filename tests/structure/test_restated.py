@@ -35,7 +35,7 @@ def test_generated_restatements_make_no_clusters(seed):
 def test_one_hot_flags_are_one_category(form, drop_first):
     found = choose_k(form(pd.get_dummies(people(), drop_first=drop_first).astype(float)))
     assert found.k == 1
-    assert "were read as one category" in found.summary()
+    assert "One-hot flags, read as one category: " in found.summary()
 
 
 @pytest.mark.parametrize(("questions", "answers"), [(6, 4), (8, 10)])

@@ -16,10 +16,11 @@ BARS = np.array([*np.geomspace(1, 4, 8), 60, 60])
 VOTES = 15  # in all: about as many as the other families have levels
 # Level cuts lie so many spreads above the median log radius, where nearly every row has joined.
 HEIGHTS = np.linspace(1.5, 4, 11)
+MOST_CLUSTERS = 1_000  # the borders' tables grow with the square of k
 
 
 def propose(geometry: Geometry, rng: np.random.Generator) -> Iterator[tuple[Ints, float]]:
-    """Cut the tree at its saddles, for every smoothing and bar, and the finest tree level too."""
+    """Cut the tree at its saddles, for every smoothing and bar, and the finest one at heights."""
     n, inverse = len(geometry.points), geometry.inverse_dimensions
     for s, m in enumerate(geometry.smoothings):
         radii = geometry.log_radii[:, s]
@@ -59,7 +60,7 @@ def _level_cuts(levels: Floats, radii: Floats) -> Iterator[tuple[np.ndarray, flo
     n, (lower, median, upper) = len(radii), np.quantile(radii, [0.25, 0.5, 0.75])
     for height in median + HEIGHTS * (upper - lower) / 1.35:
         cut = levels > height
-        if n / (n - np.count_nonzero(~cut)) <= SMOOTHINGS[-1]:
+        if n / SMOOTHINGS[-1] <= n - np.count_nonzero(~cut) <= MOST_CLUSTERS:
             yield cut, 1.0
 
 
