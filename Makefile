@@ -1,6 +1,6 @@
 PYTHON ?= python3
-# One peer needs Python 3.12 or later, and a C++ compiler.
-NEWER_PYTHON ?= python3.12
+# For the peers that cannot be installed on the newest Python.
+OLDER_PYTHON ?= python3.13
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
@@ -49,15 +49,15 @@ speed: $(READY) peers  ## Time symlib beside its peers (REAL=folder of real sets
 peers: $(PEERS)
 
 pins:  ## Regenerate requirements.txt (needs uv)
-	uv pip compile --quiet pyproject.toml --all-extras --universal --fork-strategy fewest \
-		--python-version 3.11 --no-annotate --custom-compile-command "make pins" -o requirements.txt
+	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.15 \
+		--upgrade --no-annotate --custom-compile-command "make pins" -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
-.venv-peers/dbcv-revisit/.ready: override PYTHON = $(NEWER_PYTHON)
+.venv-peers/pycvi/.ready: override PYTHON = $(OLDER_PYTHON)
 .venv-peers/%/.ready: benchmarks/speed/peers/%.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet -r $<

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from time import monotonic
-from typing import TypeVar
 
-Item = TypeVar("Item")
+lazy from tqdm import tqdm
 
 QUIET_SECONDS = 1.5
 
 
-def progress(
+def progress[Item](
     iterable: Iterable[Item],
     total: int | None = None,
     description: str | None = None,
@@ -22,8 +21,6 @@ def progress(
             deadline = monotonic() + QUIET_SECONDS
         yield item
         if enabled and done != total and monotonic() >= deadline:
-            from tqdm import tqdm
-
             yield from tqdm(
                 items, desc=description, total=total, initial=done, leave=False, mininterval=0.5
             )

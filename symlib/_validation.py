@@ -44,7 +44,7 @@ def as_matrix(X: Any, name: str = "X", *, keep_float32: bool = False) -> Floats:
     kind = np.float32 if keep_float32 and cells.dtype == np.float32 else np.float64
     try:
         values: Floats = np.ascontiguousarray(cells, dtype=kind)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise _first_non_number(X, cells, name) from None
     if np.ma.is_masked(X):
         values = np.where(np.ma.getmaskarray(X).reshape(values.shape), np.nan, values)
@@ -84,7 +84,7 @@ def looks_like_distances(X: Any) -> bool:
         if len(shape) != 2 or shape[0] != shape[1] or shape[0] < 3:
             return False
         values = np.asarray(X, dtype=np.float64)
-    except (ValueError, TypeError):  # ragged, or not numbers
+    except ValueError, TypeError:  # ragged, or not numbers
         return False
     # A network's table of links is symmetric with an empty diagonal too, but mostly zero.
     return is_symmetric_and_hollow(values) and 2 * int(np.count_nonzero(values)) > values.size
@@ -263,7 +263,7 @@ def check_seed(random_state: Any) -> np.random.Generator:
         random_state = random_state.randint(2**31 - 1)
     try:
         return np.random.default_rng(random_state)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             "random_state must be None, a whole number of at least 0, or a NumPy generator, "
             f"not {random_state!r}."

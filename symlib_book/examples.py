@@ -25,7 +25,7 @@ class Example(NamedTuple):
     X: Floats
     labels: Ints
 
-    def scaled(self, factor: float) -> "Example":
+    def scaled(self, factor: float) -> Example:
         """The same data in other units."""
         return Example(factor * self.X, self.labels)
 

@@ -40,6 +40,10 @@ def _case(
     return Case(name, X[order], (y[order],))
 
 
+def _one_of[Value](rng: Rng, *values: Value) -> Value:
+    return values[rng.choice(len(values))]
+
+
 def _rotation(rng: Rng, d: int) -> np.ndarray:
     return np.linalg.qr(rng.normal(size=(d, d)))[0]
 
@@ -77,11 +81,11 @@ def _bars(rng: Rng, n: int) -> Parts:
 
 def _blobs(rng: Rng, n: int) -> Parts:
     """Round clusters of unlike size and spread, packed so that neighbours overlap a little."""
-    k, d, apart = rng.choice([2, 3, 5, 8, 15, 30]), rng.choice([2, 2, 3]), rng.uniform(1.9, 3.2)
+    k, d, apart = _one_of(rng, 2, 3, 5, 8, 15, 30), _one_of(rng, 2, 2, 3), rng.uniform(1.9, 3.2)
     spreads, centres = rng.uniform(0.6, 1.4, k), np.zeros((1, d))
     while len(centres) < k:
         reach = apart * (spreads[: len(centres)] + spreads[len(centres)])
-        host, step = rng.integers(len(centres)), _rotation(rng, d)[0] * rng.choice([-1, 1])
+        host, step = rng.integers(len(centres)), _rotation(rng, d)[0] * _one_of(rng, -1, 1)
         centre = centres[host] + step * reach[host] * rng.uniform(1, 1.3)
         if (np.linalg.norm(centres - centre, axis=1) >= reach).all():
             centres = np.vstack([centres, centre])
@@ -152,8 +156,8 @@ def shapes(seed: int) -> Case:
     rng = np.random.default_rng([1, seed])
     kinds = [*SHAPES, "blobs", "collage"]
     kind = kinds[seed % len(kinds)]
-    parts = SHAPES[kind](rng, rng.choice([100, 200, 500]))
-    return _case(f"{kind}-{seed}", parts, rng, noise=rng.choice([0, 0, 0.1]))
+    parts = SHAPES[kind](rng, _one_of(rng, 100, 200, 500))
+    return _case(f"{kind}-{seed}", parts, rng, noise=_one_of(rng, 0, 0, 0.1))
 
 
 def stretched_shapes(seed: int) -> Case:
@@ -213,7 +217,7 @@ def hard_shapes(seed: int) -> Case:
     """Return clusters with no empty gap between them."""
     rng = np.random.default_rng([5, seed])
     case = (_bridge, _sizes, _background, _inside, _close)[seed % 5](
-        rng, rng.choice([100, 200, 400])
+        rng, _one_of(rng, 100, 200, 400)
     )
     return replace(case, name=f"{case.name}-{seed}")
 
@@ -221,10 +225,10 @@ def hard_shapes(seed: int) -> Case:
 def survey(seed: int) -> Case:
     """Return two to five kinds of respondent, who answer with categories, ratings and gaps."""
     rng = np.random.default_rng([6, seed])
-    k, n = rng.integers(2, 6), rng.choice([300, 1000, 2000])
+    k, n = rng.integers(2, 6), _one_of(rng, 300, 1000, 2000)
     y = rng.choice(k, n, p=rng.dirichlet(np.full(k, 5.0)))
-    rated, answers = rng.choice([0, 0.5, 1]), {}
-    for question in range(rng.choice([8, 12, 20])):
+    rated, answers = _one_of(rng, 0, 0.5, 1), {}
+    for question in range(_one_of(rng, 8, 12, 20)):
         if rng.random() < rated:
             answer = rng.normal(rng.uniform(1.2, 4.8, k)[y], 0.8).round().clip(1, 5)
         else:
@@ -232,7 +236,7 @@ def survey(seed: int) -> Case:
             answer = np.array(list("abcde"))[(odds[y] > rng.random((n, 1))).argmax(axis=1)]
         answers[f"q{question}"] = answer
     table = pd.DataFrame(answers)
-    return Case(f"survey-{seed}", table.mask(rng.random(table.shape) < rng.choice([0, 0.1])), (y,))
+    return Case(f"survey-{seed}", table.mask(rng.random(table.shape) < _one_of(rng, 0, 0.1)), (y,))
 
 
 def table(seed: int) -> Case:
@@ -242,9 +246,9 @@ def table(seed: int) -> Case:
     in a third some columns carry no signal.
     """
     rng = np.random.default_rng([2, seed])
-    d, k = rng.choice([4, 6, 10, 20, 50, 100]), rng.integers(2, 13)
+    d, k = _one_of(rng, 4, 6, 10, 20, 50, 100), rng.integers(2, 13)
     heavy, units, correlated = rng.random(3) < 0.5
-    sizes = 12 + rng.multinomial(rng.choice([200, 600, 2000]), rng.dirichlet(np.full(k, 2.0)))
+    sizes = 12 + rng.multinomial(_one_of(rng, 200, 600, 2000), rng.dirichlet(np.full(k, 2.0)))
     centres = rng.normal(size=(k, d))
     if rng.random() < 1 / 3:
         centres[:, max(3, d // 2) :] = 0
@@ -265,7 +269,7 @@ def table(seed: int) -> Case:
 def sized_table(seed: int) -> Case:
     """Return two to four kinds of thing that differ in shape, and vary far more in size."""
     rng = np.random.default_rng([10, seed])
-    k, d, n = rng.integers(2, 5), rng.choice([4, 6, 10]), rng.choice([100, 200])
+    k, d, n = rng.integers(2, 5), _one_of(rng, 4, 6, 10), _one_of(rng, 100, 200)
     shapes = np.linalg.qr(np.c_[np.ones(d), rng.normal(size=(d, k))])[0].T[1:]
     centres = np.r_[[np.zeros(d)], shapes[: k - 1]] * rng.uniform(5, 8)
     spread = rng.uniform(3, 10)
@@ -286,11 +290,11 @@ NO_CLUSTERS: dict[str, Callable[[Rng, int, int], np.ndarray]] = {
     "exponential": lambda rng, n, d: rng.exponential(size=(n, d)),
     "lognormal": lambda rng, n, d: rng.lognormal(size=(n, d)),
     "correlated lognormal": lambda rng, n, d: np.exp(0.7 * _correlated(rng, n, d)),
-    "heavy-tailed": lambda rng, n, d: rng.standard_t(rng.choice([2, 3]), (n, d)),
+    "heavy-tailed": lambda rng, n, d: rng.standard_t(_one_of(rng, 2, 3), (n, d)),
     "heavy-tailed rows": lambda rng, n, d: rng.normal(size=(n, d)) / rng.gamma(2, 1, (n, 1)) ** 0.5,
-    "rounded normal": lambda rng, n, d: rng.normal(0, rng.choice([1, 2, 5]), (n, d)).round(),
-    "rounded uniform": lambda rng, n, d: rng.integers(rng.choice([3, 5, 10]), size=(n, d)) * 1.0,
-    "counts": lambda rng, n, d: rng.poisson(rng.choice([1, 4]), (n, d)) * 1.0,
+    "rounded normal": lambda rng, n, d: rng.normal(0, _one_of(rng, 1, 2, 5), (n, d)).round(),
+    "rounded uniform": lambda rng, n, d: rng.integers(_one_of(rng, 3, 5, 10), size=(n, d)) * 1.0,
+    "counts": lambda rng, n, d: rng.poisson(_one_of(rng, 1, 4), (n, d)) * 1.0,
 }
 
 
@@ -298,7 +302,7 @@ def no_clusters(seed: int) -> Case:
     """Return one cloud of 100 to 5,000 rows in 1 to 20 columns."""
     rng = np.random.default_rng([3, seed])
     kind = list(NO_CLUSTERS)[seed % len(NO_CLUSTERS)]
-    n, d = rng.choice([100, 200, 500, 1000, 2000, 5000]), rng.choice([1, 2, 3, 5, 10, 20])
+    n, d = _one_of(rng, 100, 200, 500, 1000, 2000, 5000), _one_of(rng, 1, 2, 3, 5, 10, 20)
     return _case(f"{kind}-{seed}", [NO_CLUSTERS[kind](rng, n, d)], rng)
 
 
@@ -363,7 +367,7 @@ def messy_no_clusters(seed: int) -> Case:
     """Return one cloud as people bring it: with piles, gaps, categories, or few rows."""
     rng = np.random.default_rng([7, seed])
     kind = list(MESSY_NO_CLUSTERS)[seed % len(MESSY_NO_CLUSTERS)]
-    n, d = rng.choice([100, 200, 500, 1000, 2000]), rng.choice([1, 2, 3, 5, 10, 20])
+    n, d = _one_of(rng, 100, 200, 500, 1000, 2000), _one_of(rng, 1, 2, 3, 5, 10, 20)
     return Case(f"{kind}-{seed}", X := MESSY_NO_CLUSTERS[kind](rng, n, d), (np.zeros(len(X), int),))
 
 
@@ -373,7 +377,7 @@ CURVES: dict[str, Callable[[Rng, np.ndarray], np.ndarray]] = {
     "wave": lambda rng, t: np.column_stack([3 * t, np.sin(rng.uniform(4, 10) * t)]),
     "coil": lambda rng, t: _curve(rng, (angle := 2 + rng.uniform(4, 8) * t) / 3, angle, 0),
     "path": lambda rng, t: np.sin(
-        np.outer(t, rng.uniform(1, 5, d := rng.choice([3, 5, 10, 30]))) + rng.uniform(0, 6, d)
+        np.outer(t, rng.uniform(1, 5, d := _one_of(rng, 3, 5, 10, 30))) + rng.uniform(0, 6, d)
     ),
 }
 
@@ -384,7 +388,7 @@ def one_curve(seed: int) -> Case:
     kind = list(CURVES)[seed % len(CURVES)]
     line = CURVES[kind](rng, np.linspace(0, 1, 500))
     lengths = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
-    places = rng.uniform(0, lengths[-1], rng.choice([150, 400, 1000, 2500]))
+    places = rng.uniform(0, lengths[-1], _one_of(rng, 150, 400, 1000, 2500))
     X = np.column_stack([np.interp(places, lengths, column) for column in line.T])
     return _case(f"{kind}-{seed}", [rng.normal(X, rng.uniform(0.03, 0.15))], rng)
 
@@ -392,7 +396,7 @@ def one_curve(seed: int) -> Case:
 def restated(seed: int) -> Case:
     """Return one cloud with levels that are one-hot coded, cut from a column, or in a total."""
     rng = np.random.default_rng([14, seed])
-    n, d, n_levels = rng.choice([150, 500, 2000]), rng.choice([2, 3, 6]), rng.integers(2, 7)
+    n, d, n_levels = _one_of(rng, 150, 500, 2000), _one_of(rng, 2, 3, 6), rng.integers(2, 7)
     table = pd.DataFrame(rng.normal(40, 12, (n, d)).round(rng.integers(2))).add_prefix("x")
     kind = ("one-hot", "standardised one-hot", "band", "one-hot band", "total")[seed % 5]
     levels = pd.qcut(table["x0"], n_levels) if "band" in kind else rng.integers(n_levels, size=n)
@@ -410,7 +414,7 @@ def sparse_curves(seed: int) -> Case:
     """Return two or three rings, spirals or waves that lie side by side, with few rows on each."""
     rng = np.random.default_rng([12, seed])
     kind, k = ("rings", "spirals", "waves")[seed % 3], rng.integers(2, 4)
-    n, blur, parts = rng.choice([80, 120, 200]), rng.uniform(0, 0.06), []
+    n, blur, parts = _one_of(rng, 80, 120, 200), rng.uniform(0, 0.06), []
     for place in range(k):
         t = np.arange(n) / n if seed % 2 else rng.random(n)
         shapes = {
@@ -425,7 +429,7 @@ def sparse_curves(seed: int) -> Case:
 def small_clusters(seed: int) -> Case:
     """Return 20 to 80 well-parted clusters of 4 to 20 rows each, in 2 to 50 columns."""
     rng = np.random.default_rng([11, seed])
-    k, size, d = rng.choice([20, 40, 80]), rng.choice([6, 10, 16]), rng.choice([2, 3, 5, 10, 50])
+    k, size, d = _one_of(rng, 20, 40, 80), _one_of(rng, 6, 10, 16), _one_of(rng, 2, 3, 5, 10, 50)
     places = rng.random((8 * k, d))
     centres = places[:1]
     while len(centres) < k:  # each as far as can be from those before
@@ -440,7 +444,7 @@ def small_clusters(seed: int) -> Case:
 def few_rows(seed: int) -> Case:
     """Return two to four clear clusters of 4 to 25 rows each."""
     rng = np.random.default_rng([8, seed])
-    k, d = rng.integers(2, 5), rng.choice([1, 2, 3, 5, 10])
+    k, d = rng.integers(2, 5), _one_of(rng, 1, 2, 3, 5, 10)
     centres = np.outer(np.arange(k), _rotation(rng, d)[0]) * rng.uniform(6, 15)
     parts = [rng.normal(centre, 1, (rng.integers(4, 26), d)) for centre in centres]
     return _case(f"few-{seed}", parts, rng)
@@ -449,7 +453,7 @@ def few_rows(seed: int) -> Case:
 def faint(seed: int) -> Case:
     """Return two to nine round clusters that overlap so much that they may well be missed."""
     rng = np.random.default_rng([4, seed])
-    k, size = rng.integers(2, 10), rng.choice([30, 100])
+    k, size = rng.integers(2, 10), _one_of(rng, 30, 100)
     centres = np.column_stack(np.divmod(np.arange(k), 3)) * rng.uniform(2.5, 4.5)
     return _case(f"faint-{seed}", [rng.normal(centre, 1, (size, 2)) for centre in centres], rng)
 

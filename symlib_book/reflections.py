@@ -77,4 +77,4 @@ def _draw_mirror(ax: Axes, C: Floats, kind: Kind) -> None:
     centre = C.mean(axis=0)
     ax.plot(*centre, "+", color="black", markersize=9)
     if kind == "line":
-        ax.axline(centre, centre + _axis(C), color="black", linewidth=0.8)
+        ax.axline(tuple(centre), tuple(centre + _axis(C)), color="black", linewidth=0.8)

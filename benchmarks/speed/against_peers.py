@@ -78,7 +78,7 @@ def measure(tiny: bool) -> Iterator[dict[str, Any]]:
                     }
 
 
-def _start_worker(python: Path) -> "subprocess.Popen[str]":
+def _start_worker(python: Path) -> subprocess.Popen[str]:
     return subprocess.Popen(
         [python, "-m", "benchmarks.speed.worker"],
         stdin=subprocess.PIPE,

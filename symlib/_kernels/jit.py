@@ -5,12 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 from numba.core import event
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Permissions for kernels whose last bit may differ between processors. None of them lets the
 # compiler assume that values are finite.
@@ -18,7 +16,7 @@ FUSED = frozenset({"contract"})
 REORDERED = frozenset({"contract", "reassoc"})
 
 
-def kernel(
+def kernel[Function: Callable[..., Any]](
     fastmath: frozenset[str] = frozenset(), *, brief: bool = False
 ) -> Callable[[Function], Function]:
     """Compile on first call, and cache on disk where there is room to write.

@@ -5,6 +5,7 @@ round alike on every processor, which these do not.
 """
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from symlib._kernels.jit import REORDERED, kernel
 from symlib._kernels.threads import in_parallel, slices
@@ -31,8 +32,6 @@ def nearest(points: Floats, count: int, queries: Floats | None = None) -> tuple[
     (n, d), shape = points.shape, (len(queries), count)
     distances, rows = np.full(shape, np.inf), np.zeros(shape, np.int64)
     if d <= WIDEST_FOR_A_TREE and n * len(queries) > FEWEST_PAIRS_FOR_A_TREE:
-        from scipy.spatial import KDTree
-
         tree, step = KDTree(points), 500
 
         def search(part: slice) -> None:

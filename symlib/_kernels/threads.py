@@ -12,16 +12,14 @@ from contextvars import ContextVar
 from functools import cache, reduce
 from itertools import chain
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+lazy from joblib import cpu_count
 
 from symlib._kernels.distances import WIDTH
 from symlib._progress import progress
 from symlib._types import Floats
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # About a millisecond of arithmetic: enough to pay for handing it to a thread.
 BLOCK_STEPS = 4_000_000
@@ -33,8 +31,6 @@ _inside_worker = ContextVar("inside_worker", default=False)
 
 @cache
 def _usable_cores() -> int:
-    from joblib import cpu_count
-
     return int(cpu_count())
 
 
@@ -71,7 +67,7 @@ def slices(n: int, most: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n, size)]
 
 
-def each_in_parallel(
+def each_in_parallel[Item, Result](
     function: Callable[[Item], Result],
     items: Sequence[Item],
     description: str | None = None,
@@ -89,7 +85,7 @@ def each_in_parallel(
     yield from progress(results, len(items), description, enabled=shown)
 
 
-def _shared(
+def _shared[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], threads: int
 ) -> Iterator[Result]:
     """Each thread takes the next item. This one does too: waking it for each result is slower."""
@@ -116,7 +112,7 @@ def _shared(
             list(waiting)  # an interrupt waits for the running tasks only
 
 
-def in_parallel(
+def in_parallel[Item, Result](
     function: Callable[[Item], Result],
     items: Sequence[Item],
     description: str | None = None,

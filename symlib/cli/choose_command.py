@@ -3,7 +3,7 @@
 import shlex
 from argparse import Namespace
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import symlib
 from symlib._wording import counted, listed
@@ -13,9 +13,8 @@ from symlib.io.reading import Source
 from symlib.io.writing import check_fits, write_table
 from symlib.report import sentences
 from symlib.report.profiles import Contrasts
-
-if TYPE_CHECKING:
-    from symlib.structure.result import Choice
+lazy from symlib.report.page import choice_page
+lazy from symlib.structure.result import Choice
 
 _CLUSTERS_PRINTED = 30
 
@@ -54,7 +53,7 @@ def run(options: Namespace) -> str:
 
 
 def _write_files(
-    source: Source, choice: "Choice", contrasts: Contrasts, options: Namespace
+    source: Source, choice: Choice, contrasts: Contrasts, options: Namespace
 ) -> list[str]:
     written = []
     with drafts([path for path in (options.output, options.report, options.save) if path]) as draft:
@@ -65,8 +64,6 @@ def _write_files(
             names = write_table(source, results, draft[options.output])
             written.append(f"{options.output} (your table, with {listed(names)} added)")
         if options.report:
-            from symlib.report.page import choice_page
-
             with announced("Drawing the report"):
                 command = shlex.join(["symlib", *options.typed])
                 page = choice_page(choice, contrasts, source.account, command)
@@ -79,7 +76,7 @@ def _write_files(
 
 
 def _facts(
-    source: Source, choice: "Choice", contrasts: Contrasts, options: Namespace
+    source: Source, choice: Choice, contrasts: Contrasts, options: Namespace
 ) -> dict[str, Any]:
     return {
         "k": int(choice.k),
@@ -105,7 +102,7 @@ def _facts(
     }
 
 
-def _describe(source: Source, choice: "Choice", contrasts: Contrasts, written: list[str]) -> str:
+def _describe(source: Source, choice: Choice, contrasts: Contrasts, written: list[str]) -> str:
     summary = choice._summary(contrasts if choice.k > 1 else None)  # in the file's own terms
     parts = [f"k = {choice.k}\n{wrapped(summary)}"]
     if choice.k > 1:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+lazy from scipy.io import arff
 
 from symlib._types import Floats, Ints
 from symlib.datasets.stand_ins import GENERATORS
@@ -139,8 +140,6 @@ def _find(name: str) -> str:
 
 
 def _read_original(path: Path) -> pd.DataFrame:
-    from scipy.io import arff
-
     if not path.is_file():
         raise FileNotFoundError(f"{path} is missing; `originals` must name the folder with it.")
     rows = pd.DataFrame(arff.loadarff(path)[0])

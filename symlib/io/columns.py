@@ -14,6 +14,7 @@ from symlib.io.options import Options, Precedent
 from symlib.io.spelling import Numbers, read_numbers
 from symlib.io.totals import find_totals
 from symlib.io.values import check_for_missing_code, check_unit, read_categories, settle
+lazy from symlib._kernels.threads import in_parallel
 
 # Past this many values, text names the rows and does not group them.
 _MOST_LEVELS = 100
@@ -168,8 +169,6 @@ class Columns:
         places = range(len(table.columns))
         if len(table.rows) < 100_000:
             return [read(place) for place in places]
-        from symlib._kernels.threads import in_parallel  # here, since it loads Numba
-
         return in_parallel(read, places, "columns")
 
     def _is_numeric(self, numbers: Numbers) -> bool:

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from symlib._wording import listed
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -53,8 +55,6 @@ def starts_as_saved(path: Path) -> bool:
 
 def _check_is_our_workbook(path: Path) -> None:
     """A workbook is replaced whole, so it must be an earlier output: one sheet, with clusters."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     names: list[str] = []
     with suppress(CalamineError), CalamineWorkbook.from_path(path) as book:
         names = book.sheet_names

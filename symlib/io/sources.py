@@ -4,11 +4,13 @@ import io
 import sys
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow.parquet import ParquetFile
+lazy from scipy.io import mminfo, mmread
+lazy from scipy.sparse import csr_matrix, load_npz
 
 from symlib._wording import listed
 from symlib.io import limits
@@ -17,14 +19,11 @@ from symlib.io.grid import Grid, Role
 from symlib.io.options import Options
 from symlib.io.workbook import read_workbook
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
-
 _UNSUPPORTED = {".json", ".jsonl", ".html", ".htm", ".xml", ".pdf", ".docx", ".zip", ".xz"}
 _UNSUPPORTED |= {".mat", ".sav", ".dta", ".rds", ".rdata", ".pkl", ".h5", ".feather", ".numbers"}
 
 
-def read_source(path: Path, options: Options) -> "Grid | csr_matrix":
+def read_source(path: Path, options: Options) -> Grid | csr_matrix:
     """Read a file. Its first bytes tell its format: instruments call TSV ".xls"."""
     suffix = path.suffix.lower()
     if suffix in _UNSUPPORTED:
@@ -67,8 +66,6 @@ def _content(path: Path) -> bytes:
 
 
 def _read_parquet(content: bytes) -> Grid:
-    from pyarrow.parquet import ParquetFile
-
     try:
         file = ParquetFile(pa.BufferReader(content))
         limits.check_shape(file.metadata.num_rows, len(file.schema_arrow))
@@ -109,15 +106,12 @@ def _read_parquet(content: bytes) -> Grid:
     return grid
 
 
-def _load_matrix(content: bytes) -> "np.ndarray | csr_matrix":
+def _load_matrix(content: bytes) -> np.ndarray | csr_matrix:
     if content.startswith(b"\x93NUMPY"):
         try:
             return np.load(io.BytesIO(content), allow_pickle=False)
         except ValueError as error:
             raise ValueError(f"it is damaged, or holds Python objects ({error}).") from None
-    import scipy.io
-    import scipy.sparse
-
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check_bytes(sum(part.file_size for part in archive.infolist()))
@@ -126,17 +120,17 @@ def _load_matrix(content: bytes) -> "np.ndarray | csr_matrix":
                 return _load_matrix(archive.read(parts[0]))
         if "format.npy" not in parts:
             raise ValueError(f"it holds {listed(parts)}. Save the one to cluster on its own.")
-        matrix = scipy.sparse.load_npz(io.BytesIO(content))
+        matrix = load_npz(io.BytesIO(content))
     else:
-        n_rows, n_columns, n_cells, *_ = scipy.io.mminfo(io.BytesIO(content))
+        n_rows, n_columns, n_cells, *_ = mminfo(io.BytesIO(content))
         limits.check_sparse(n_rows, n_columns, n_cells)
-        matrix = scipy.io.mmread(io.BytesIO(content))
+        matrix = mmread(io.BytesIO(content), spmatrix=False)
         if isinstance(matrix, np.ndarray):
             return matrix
     if matrix.ndim != 2 or matrix.dtype.kind == "c":
         raise ValueError(f"it has shape {matrix.shape} and type {matrix.dtype}.")
     limits.check_sparse(matrix.shape[0], matrix.shape[1], matrix.nnz)
-    return scipy.sparse.csr_matrix(matrix)
+    return csr_matrix(matrix)
 
 
 def _as_grid(array: np.ndarray) -> Grid:

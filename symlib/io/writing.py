@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
+lazy from pyarrow import parquet
 
 from symlib._progress import progress
 from symlib.io import xlsx
@@ -131,15 +132,13 @@ def _digits(source: Source, place: int, block: slice = slice(None)) -> _Digits:
 
 
 def _write_parquet(source: Source, added: dict[str, pa.Array], path: Path) -> None:
-    from pyarrow.parquet import write_table as write
-
     table, written = source.table, source.table.grid.parquet
     if written is None:
         columns = [_typed(source, place) for place in range(len(table.columns))]
         written = pa.table(columns, table.names)
     for name, column in added.items():
         written = written.append_column(name, column)
-    write(written, path)
+    parquet.write_table(written, path)
 
 
 def _typed(source: Source, place: int) -> pa.Array:

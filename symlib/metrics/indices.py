@@ -74,7 +74,7 @@ class Index:
     @classmethod
     def from_function(
         cls, name: str, function: Callable[[Floats, Ints], float], *, direction: Direction
-    ) -> "Index":
+    ) -> Index:
         """Make an index of your own, for use wherever the name of an index is accepted.
 
         Parameters

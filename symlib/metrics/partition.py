@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,13 +14,12 @@ from symlib.metrics.silhouette import silhouette_widths
 
 Distance = Literal["euclidean", "point", "line", "chou"]
 Value = float | Floats  # an array only for a stack of scatters
-Result = TypeVar("Result")
 
 # Centres closer than this, relative to the numbers that they were computed from, are one centre.
 _ROUNDING = 64 * np.finfo(np.float64).eps
 
 
-def once(method: Callable[..., Result]) -> Callable[..., Result]:
+def once[Result](method: Callable[..., Result]) -> Callable[..., Result]:
     """Remember a method's results. (In Python 3.11 cached_property locks out other threads.)"""
 
     @wraps(method)
@@ -159,7 +158,7 @@ class Partition(Centres):
         """``rows`` measured from a cluster's centre."""
         return rows - self._anchors[cluster] - self._offsets[cluster]
 
-    def map_clusters(self, function: Callable[[int], Result]) -> list[Result]:
+    def map_clusters[Result](self, function: Callable[[int], Result]) -> list[Result]:
         """``function(cluster)`` for each cluster, on threads if the clusters are large."""
         self.grouping()
         return in_parallel(function, range(self.k), worthwhile=self.X.size > 5_000 * self.k)

@@ -1,7 +1,6 @@
 """What was done to reach an answer, as a paragraph for a paper."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,10 +8,8 @@ import symlib
 from symlib._wording import counted, in_prose
 from symlib.report.sentences import column_name, number
 from symlib.structure.pipeline import FEWEST_POINTS
-
-if TYPE_CHECKING:
-    from symlib.structure.result import Choice
-    from symlib.structure.space import Space
+lazy from symlib.structure.result import Choice
+lazy from symlib.structure.space import Space
 
 _MOST_NAMED = 12
 _FAMILIES = [
@@ -44,7 +41,7 @@ _METRICS = {
 }
 
 
-def methods(choice: "Choice") -> str:
+def methods(choice: Choice) -> str:
     """The paragraph, and then the works that it cites, a line each."""
     space, seed = choice._model.space, choice._given.seed
     seeded = "no recorded seed" if seed is None else f"random seed {seed}"
@@ -69,7 +66,7 @@ def methods(choice: "Choice") -> str:
     return "\n".join([" ".join(lines), "", *works])
 
 
-def _n_bent(space: "Space") -> int:
+def _n_bent(space: Space) -> int:
     if space.columns is None:
         return 0
     return len(
@@ -77,7 +74,7 @@ def _n_bent(space: "Space") -> int:
     )
 
 
-def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
+def _preparation(choice: Choice, space: Space) -> Iterator[str]:
     schema, columns, used = space.schema, space.columns, space.sources()
     if schema.metric in _METRICS:
         yield _METRICS[schema.metric]
@@ -112,7 +109,7 @@ def _preparation(choice: "Choice", space: "Space") -> Iterator[str]:
         yield "The longest principal axis had no valley, and was shrunk to the next one's spread."
 
 
-def _outcome(choice: "Choice") -> Iterator[str]:
+def _outcome(choice: Choice) -> Iterator[str]:
     sureness = f"confidence {choice.confidence:.2f}, on a scale of 0 to 1"
     if choice.undecided:
         yield f"The data did not settle whether there are clusters ({sureness})."

@@ -7,7 +7,7 @@ by ``render``.
 
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -21,10 +21,8 @@ from symlib.report.pictures import View
 from symlib.report.plots import MOST_NUMBERED, colours_apart, rows_to_draw
 from symlib.report.profiles import Contrasts
 from symlib.structure.scaling import principal_axes
-
-if TYPE_CHECKING:
-    from symlib.io.account import Account
-    from symlib.structure.result import Choice
+lazy from symlib.io.account import Account
+lazy from symlib.structure.result import Choice
 
 _MOST_COLUMNS, _MOST_READINGS = 15, 3
 # Fewer than a plot thins to, so that the cards and the picture show the same rows and colours.
@@ -32,9 +30,9 @@ _ROWS_SHOWN = 15_000
 
 
 def choice_page(
-    choice: "Choice",
+    choice: Choice,
     contrasts: Contrasts,
-    account: "Account | None" = None,
+    account: Account | None = None,
     command: str | None = None,
 ) -> str:
     """The page for an answer of ``choose_k``. Every name in it is escaped, and it loads nothing.
@@ -104,7 +102,7 @@ def render(
     *,
     headline: str,
     answer: tuple[str, str],
-    account: "Account | None" = None,
+    account: Account | None = None,
     command: str | None = None,
     seed: int | None = None,
     **evidence: Any,

@@ -1,7 +1,7 @@
 """Pictures of partitions and of index curves."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,12 +9,12 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+lazy import matplotlib.pyplot as plt
+lazy from sklearn.decomposition import PCA
 
 from symlib._types import Floats, Ints
 from symlib._validation import check_data, check_labels
-
-if TYPE_CHECKING:
-    from symlib.metrics.indices import Index
+lazy from symlib.metrics.indices import Index
 
 NOISE_COLOUR = "#b0b0b0"
 # No two of the first eight are shades of one hue, and the first four suit colour-blind readers.
@@ -67,8 +67,6 @@ def in_unit_square(points: Floats) -> Floats:
 
 def project(X: Floats) -> Floats:
     """The rows on their first two principal axes, each pointing the way of its main column."""
-    from sklearn.decomposition import PCA
-
     with np.errstate(invalid="ignore"):  # identical rows have no share of variance to report
         return PCA(2, random_state=0).fit_transform(X - X[0])
 
@@ -144,8 +142,6 @@ def draw_clusters(
     data = check_data(X)
     codes, sizes = check_labels(labels, len(data))
     if ax is None:
-        import matplotlib.pyplot as plt
-
         ax = plt.subplots(figsize=(5, 4), layout="constrained")[1]
     titles = [str(name) for name in names] if names is not None else ["", ""]
     if data.shape[1] == 1:
@@ -172,8 +168,6 @@ def draw_clusters(
 
 def panels(count: int, per_row: int = 4) -> tuple[Figure, list[Axes]]:
     """A figure with ``count`` small axes."""
-    import matplotlib.pyplot as plt
-
     columns = min(count, per_row)
     rows = -(-count // columns)
     width, height = (2.5, 2.0) if count > 1 else (4.5, 3.0)
@@ -182,7 +176,7 @@ def panels(count: int, per_row: int = 4) -> tuple[Figure, list[Axes]]:
 
 
 def draw_curve(
-    ax: Axes, ks: Sequence[int], values: Floats, index: "Index", best_k: int | None
+    ax: Axes, ks: Sequence[int], values: Floats, index: Index, best_k: int | None
 ) -> None:
     """Draw an index's mean and range over runs, from a k × run table, and mark the best k."""
     finite = np.ma.masked_invalid(values)

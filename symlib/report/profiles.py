@@ -32,7 +32,7 @@ class _Cells(NamedTuple):
     cluster: Ints
     weight: Floats
 
-    def take(self, places: np.ndarray) -> "_Cells":
+    def take(self, places: np.ndarray) -> _Cells:
         return _Cells._make(part[places] for part in self)
 
 

@@ -1,15 +1,13 @@
 """Results in plain words, for the terminal and the page alike."""
 
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from symlib._wording import counted
-
-if TYPE_CHECKING:
-    from symlib.structure.result import Choice
+lazy from symlib.structure.result import Choice
 
 
 def number(value: float, spread: float = 0.0) -> str:
@@ -73,14 +71,14 @@ def one_column_decides(column: Hashable) -> str:
     )
 
 
-def headline(choice: "Choice") -> str:
+def headline(choice: Choice) -> str:
     """The answer in two or three words."""
     if choice.k > 1:
         return counted(choice.k, "cluster")
     return "No clear answer" if choice.undecided else "No separate clusters"
 
 
-def plain_answer(choice: "Choice") -> tuple[str, str]:
+def plain_answer(choice: Choice) -> tuple[str, str]:
     """What was found and how sure that is, for a reader who knows no statistics."""
     rows = counted(len(choice.labels), "row")
     if choice.undecided:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.cluster import KMeans
 
 import symlib
 from symlib._wording import counted, listed, quoted
@@ -33,8 +34,6 @@ def beside_yardsticks(
     The scores are exact. Past 20,000 rows the yardsticks come from a sample, and a further column,
     sample, scores the labels on the same rows.
     """
-    from sklearn.cluster import KMeans
-
     notes: list[str] = []
     codes, names = pd.factorize(labels)
     if not 1 < len(names) < len(labels):

@@ -4,15 +4,13 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
+lazy from distributed import KilledWorker, wait
 
 from symlib._types import Floats
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _RESTART_SECONDS = 60  # how long a Dask cluster may be without any worker
 
@@ -25,7 +23,7 @@ def configured_jobs(n_jobs: int | None) -> int | None:
     return configured if n_jobs is None else n_jobs
 
 
-def run_tasks(
+def run_tasks[Task, Result](
     function: Callable[[Floats, Task], Result], data: Floats, tasks: Sequence[Task], n_jobs: int
 ) -> Iterator[Result]:
     """Yield ``function(data, task)`` in any order, but nothing for a task that kills its worker.
@@ -43,11 +41,13 @@ def run_tasks(
             yield result
 
 
-def _numbered(function: Callable[..., Result], number: int, *arguments: Any) -> tuple[int, Result]:
+def _numbered[Result](
+    function: Callable[..., Result], number: int, *arguments: Any
+) -> tuple[int, Result]:
     return number, function(*arguments)
 
 
-def _on_joblib(
+def _on_joblib[Result](
     backend: Any, function: Callable[..., Result], data: Floats, tasks: dict[int, Any], n_jobs: int
 ) -> Iterator[tuple[int, Result]]:
     parallel = Parallel(
@@ -60,7 +60,7 @@ def _on_joblib(
         yield from parallel(delayed(_numbered)(function, n, data, t) for n, t in tasks.items())
 
 
-def _on_dask(
+def _on_dask[Result](
     backend: Any, function: Callable[..., Result], data: Floats, tasks: dict[int, Any], n_jobs: int
 ) -> Iterator[tuple[int, Result]]:
     """Use the client directly.
@@ -68,8 +68,6 @@ def _on_dask(
     joblib would hang on a task that Dask gives up on, and would run tasks in the caller's own
     process whenever the cluster is down to one thread.
     """
-    from distributed import KilledWorker, wait
-
     client, options = backend.client, {"pure": False} | backend.submit_kwargs
     with warnings.catch_warnings():
         # As a task, unlike scattered data, it can be sent again if its worker dies.

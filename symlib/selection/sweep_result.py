@@ -1,17 +1,16 @@
 """The result of a sweep: every value, and what each index makes of them."""
 
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from symlib._types import Floats
 from symlib.metrics.indices import Index
 from symlib.selection.ranking import Guarded, rank
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from symlib.report.plots import draw_curve, panels
 
 
 class Fit(NamedTuple):
@@ -24,7 +23,7 @@ class Fit(NamedTuple):
     facts: dict[str, Any]
 
     @classmethod
-    def crashed(cls, k: int, run: int, n_indices: int) -> "Fit":
+    def crashed(cls, k: int, run: int, n_indices: int) -> Fit:
         """The entry of a fit that killed its worker."""
         none = np.empty(0, np.int64)
         facts = Guarded(none, none, none, noise_share=np.nan, eligible=False).facts()
@@ -145,10 +144,8 @@ class Sweep:
         }
         return [f"{what}: {', '.join(names)}." for what, names in groups.items() if names]
 
-    def plot(self, indices: str | list[str] | None = None) -> "Figure":
+    def plot(self, indices: str | list[str] | None = None) -> Figure:
         """Draw each index against k, with the range over runs and the best k marked."""
-        from symlib.report.plots import draw_curve, panels
-
         names = [indices] if isinstance(indices, str) else list(indices or self.indices)
         places = [list(self.indices).index(self._computed(name)) for name in names]
         figure, axes = panels(len(names))

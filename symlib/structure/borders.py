@@ -36,7 +36,7 @@ def clusters_to_test(points: Floats, labels: Ints) -> tuple[Ints, Ints]:
 def measure_borders(examiner: Examiner, labels: Ints) -> tuple[Ints, Floats]:
     """Pairs of neighbouring clusters, which link them all, and their strengths, weakest first."""
     pairs, strengths = _examine(examiner, labels)
-    parts = joined(labels.max() + 1, *pairs.T)
+    parts = joined(int(labels.max()) + 1, *pairs.T)
     if parts.any():  # groups of clusters with few links between them, or none
         linked, theirs = _examine(examiner, parts[labels])
         between = np.full((parts.max() + 1,) * 2, CERTAIN_BORDER)
@@ -102,4 +102,4 @@ def _bridges(points: Floats, labels: Ints, parts: Ints) -> Ints:
     )
     pairs = np.column_stack(np.triu_indices(len(groups), 1))
     pairs = pairs[np.argsort(gaps[*pairs.T], kind="stable")]
-    return pairs[spanning_forest(parts.max() + 1, *parts[pairs].T).joins]
+    return pairs[spanning_forest(int(parts.max()) + 1, *parts[pairs].T).joins]

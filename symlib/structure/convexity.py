@@ -44,7 +44,7 @@ def describe_sides(clusters: list[Ints], geometry: Geometry) -> list[Side]:
     hollowness = at_centre - runs.means(geometry.log_distances[rows, runs.spread(m)])
     pulls, sparseness = np.split(np.sqrt(weights), runs.starts[1:]), geometry.sparseness[rows]
     is_convex = (hollowness < HOLLOW) | (runs.sizes < FEWEST_FOR_A_HOLLOW)
-    return list(map(Side, clusters, pulls, is_convex, runs.means(sparseness)))
+    return list(map(Side, clusters, pulls, is_convex, runs.means(sparseness), strict=True))
 
 
 def _rough_medians(points: Floats, runs: Runs) -> Floats:

@@ -78,12 +78,12 @@ def _order(links: Ints) -> list[int] | None:
     touch = links > TOUCH * np.median(links.max(axis=1))
     if touch.sum(axis=1).max() > 2:
         return None
-    order = [touch.sum(axis=1).argmin()]  # an end, or anywhere on a ring
+    order = [int(touch.sum(axis=1).argmin())]  # an end, or anywhere on a ring
     while len(order) < len(links):
         touch[:, order[-1]] = False
         if not touch[order[-1]].any():
             return None
-        order.append(touch[order[-1]].argmax())
+        order.append(int(touch[order[-1]].argmax()))
     return order
 
 

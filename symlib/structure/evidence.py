@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, compress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,6 @@ from symlib.structure.runs import Runs
 from symlib.structure.saddles import find_crossings, saddles_between
 from symlib.structure.scaling import MOST_COORDINATES
 from symlib.structure.valleys import Valleys, fisher_places, pooled, valleys
-
-Key = TypeVar("Key")
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 BORDERS_EACH = 3
 # The cost of a dip test grows with the square of the dimension, so it gets rows by this budget.
@@ -186,7 +182,7 @@ def _key(rows: Ints) -> int:
     return hash(rows.tobytes())
 
 
-def _add_missing(
+def _add_missing[Key, Result, Job](
     known: dict[Key, Result],
     jobs: dict[Key, Job],
     work: Callable[[list[Job]], Sequence[Result]],

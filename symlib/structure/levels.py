@@ -48,7 +48,7 @@ def levels(verdict: Verdict | None, anchors: Anchors) -> list[Level]:
             found[level.k], proposed[k] = first._replace(support=first.support + support), level.k
     ranked = [found.pop(next(iter(proposed.values())) if presence >= confidence.PRESENT else 1)]
     if (groups := coarser_level(anchors.points, ranked[0].labels)) is not None:
-        support = found.pop(groups.max() + 1, whole._replace(support=0.0)).support
+        support = found.pop(int(groups.max()) + 1, whole._replace(support=0.0)).support
         ranked.append(Level(groups, max(support, LEAST_SUPPORT), "groups of the clusters"))
     ranked += sorted(found.values(), key=lambda level: -level.support)
     total = sum(level.support for level in ranked)

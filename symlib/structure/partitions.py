@@ -32,7 +32,7 @@ def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
 
 def centroids(points: Floats, labels: Ints) -> Floats:
     """The mean of each cluster."""
-    return cluster_sums(points, labels, labels.max() + 1) / np.bincount(labels)[:, None]
+    return cluster_sums(points, labels, int(labels.max()) + 1) / np.bincount(labels)[:, None]
 
 
 def contingency(a: Ints, b: Ints) -> Ints:

@@ -6,11 +6,12 @@ from functools import cached_property
 from html import escape
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+lazy from matplotlib.axes import Axes
 
 from symlib._kernels.threads import in_parallel, slices
 from symlib._types import Floats, Ints
@@ -21,9 +22,10 @@ from symlib.report.profiles import Contrasts
 from symlib.structure.assignment import Model
 from symlib.structure.inputs import Metric
 from symlib.structure.reuse import Assignment, Clustering
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from symlib.io.destinations import drafts
+lazy from symlib.report.page import choice_page, lay_out
+lazy from symlib.report.plots import draw_clusters
+lazy from symlib.structure.describe import cluster_table
 
 _MOST_COLUMNS_NAMED = 6
 
@@ -61,7 +63,7 @@ class Given:
     seed: int | None
 
     @classmethod
-    def copy_of(cls, X: Any, metric: Metric, weights: Floats | None, random_state: Any) -> "Given":
+    def copy_of(cls, X: Any, metric: Metric, weights: Floats | None, random_state: Any) -> Given:
         """A copy, so that a later change to X cannot change a description."""
         if hasattr(X, "to_pandas"):
             X = X.to_pandas()
@@ -160,8 +162,6 @@ class Choice:
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
-        from symlib.structure.describe import cluster_table
-
         return cluster_table(self._model.anchors, self._model.labels, self.sizes)
 
     @cached_property
@@ -250,11 +250,8 @@ class Choice:
         names = [sentences.column_name(contrasts.columns[column]) for column in used]
         return [f"The structure is in {in_prose(names)}."]
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the rows, projected if there are more than two columns."""
-        from symlib.report.page import lay_out
-        from symlib.report.plots import draw_clusters
-
         view, _ = lay_out(self._given.data, self.labels, self._given.metric, self._model.transform)
         names = view.axes or ["first principal axis", "second principal axis"]
         ax = draw_clusters(view.points, self.labels[view.rows], ax, names)
@@ -263,9 +260,6 @@ class Choice:
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The command's report as one self-contained page, written to ``path`` if given."""
-        from symlib.io.destinations import drafts
-        from symlib.report.page import choice_page
-
         page = choice_page(self, self._contrasts)
         if path is not None:
             with drafts([Path(path)]) as draft:

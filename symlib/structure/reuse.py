@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,9 @@ from symlib.io.options import Precedent
 from symlib.report.sentences import percent
 from symlib.structure.assignment import Model
 from symlib.structure.inputs import Matrix, check_weights
-
-if TYPE_CHECKING:
-    from symlib.structure.result import Choice
+lazy from symlib.io.reading import read_table
+lazy from symlib.io.saved import save
+lazy from symlib.structure.result import Choice
 
 SHIFT_LEVEL, SHUFFLES = 0.01, 9_999
 _MOST_CASES = 1e8  # NumPy draws from no more than a billion
@@ -105,7 +105,7 @@ class Clustering:
     _precedent: Precedent = field(default_factory=Precedent)
 
     @classmethod
-    def _of(cls, choice: "Choice") -> "Clustering":
+    def _of(cls, choice: Choice) -> Clustering:
         model, radii, given = choice._model, choice._outlier_radii, choice._given
         if np.isinf(radii).any() and len(model.anchors) > 1:  # a cluster of one repeated row
             apart = np.zeros(len(radii))
@@ -153,14 +153,10 @@ class Clustering:
 
     def read_table(self, path: str | os.PathLike[str], **options: Any) -> Any:
         """As ``symlib.read_table``, but each column keeps the role that it had before."""
-        from symlib.io.reading import read_table
-
         return read_table(path, **options, precedent=self._file_rules())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for ``symlib.load``. It holds some of the rows, scaled."""
-        from symlib.io.saved import save
-
         save(self, path)
 
     def _file_rules(self) -> Precedent:
@@ -263,7 +259,7 @@ def _shift_p_value(before: Ints, now: Ints) -> float:
     both = before + now
     if now.sum() == 0:
         return 1.0
-    drawn = np.random.default_rng(0).multivariate_hypergeometric(both, now.sum(), SHUFFLES)
+    drawn = np.random.default_rng(0).multivariate_hypergeometric(both, int(now.sum()), SHUFFLES)
     expected = both * (now.sum() / both.sum())
     misfits = ((np.vstack([now, drawn]) - expected) ** 2 / both.clip(1)).sum(axis=1)
     return float(np.mean(misfits >= misfits[0] * (1 - 1e-9)))

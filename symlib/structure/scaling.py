@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import eigh
+lazy from sklearn.utils.extmath import randomized_svd
 
 from symlib._kernels.neighbours import nearest
 from symlib._kernels.threads import by_columns, in_parallel, slices
@@ -34,7 +35,7 @@ class Scaling:
     weight: Floats
 
     @classmethod
-    def none(cls, n_features: int) -> "Scaling":
+    def none(cls, n_features: int) -> Scaling:
         """The scaling that changes nothing."""
         return cls(np.zeros(n_features), *np.ones((3, n_features)))
 
@@ -182,6 +183,4 @@ def principal_axes(Z: Any, count: int) -> Floats:
             parts = in_parallel(lambda part: Z[part].T @ Z[part], slices(len(Z), 200_000 // d))
             axes = eigh(sum(parts), subset_by_index=(max(0, d - count), d - 1))[1][:, ::-1]
             return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-    from sklearn.utils.extmath import randomized_svd
-
     return randomized_svd(Z, min(count, *Z.shape), n_iter=4, random_state=0)[2].T

@@ -30,7 +30,7 @@ def pooled_strength(pairs: Ints, strengths: Floats) -> float:
 
     A border that is no clearer than chance adds nothing, and takes nothing from the others.
     """
-    links = strengths[spanning_forest(pairs.max(initial=0) + 1, *pairs.T).joins]
+    links = strengths[spanning_forest(int(pairs.max(initial=0)) + 1, *pairs.T).joins]
     return CHANCE_BORDER + (links - CHANCE_BORDER).clip(0).sum() / np.sqrt(max(len(links), 1))
 
 

@@ -33,7 +33,7 @@ def refitted_stability(
             some = np.asarray(some)[:, rows]
         found = check_labels(fit(some), n, noise=-1, name="labels from the clusterer")[0]
         distinct, firsts = np.unique(rows, return_index=True)
-        overlaps.append(best_overlaps(labels[distinct], found[firsts], labels.max() + 1))
+        overlaps.append(best_overlaps(labels[distinct], found[firsts], int(labels.max()) + 1))
     return _mean(overlaps)
 
 
@@ -43,7 +43,7 @@ def regrown_stability(points: Floats, labels: Ints, rng: np.random.Generator) ->
     k-means regrows round clusters even if they overlap, and flooding regrows any shape that a
     valley surrounds. A cluster is credited with the way that suits it.
     """
-    if (k := labels.max() + 1) == 1:
+    if (k := int(labels.max()) + 1) == 1:
         return np.ones(1)
     share = MOST_POINTS / len(points)
     kept = np.concatenate([at[: max(FEWEST_EACH, int(share * len(at)))] for at in members(labels)])

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from sklearn.base import clone
 
 from symlib._types import Floats, Ints
 from symlib._wording import counted, listed
@@ -20,12 +22,11 @@ from symlib.structure.result import Given
 from symlib.structure.significance import LEVEL, TAILS
 from symlib.structure.space import Space
 from symlib.structure.stability import refitted_stability, regrown_stability
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from symlib.io.account import Account
-    from symlib.report.pictures import View
+lazy from symlib.io.account import Account
+lazy from symlib.io.destinations import drafts
+lazy from symlib.report.page import lay_out, render
+lazy from symlib.report.pictures import View
+lazy from symlib.report.plots import draw_clusters
 
 _MOST_NAMED = 6
 
@@ -105,8 +106,6 @@ class Validation:
     def _fit(self, rows: Any) -> Any:
         if not hasattr(self._clusterer, "fit_predict"):
             return self._clusterer(rows)
-        from sklearn.base import clone
-
         model = clone(self._clusterer, safe=False)
         settings = model.get_params() if hasattr(model, "get_params") else {}
         for name, value in settings.items():
@@ -188,10 +187,8 @@ class Validation:
             lines.append(sentences.one_column_decides(deciding))
         return " ".join(filter(None, lines))
 
-    def _lay_out(self) -> tuple["View", np.ndarray]:
+    def _lay_out(self) -> tuple[View, np.ndarray]:
         """The rows to draw, and every row's label."""
-        from symlib.report.page import lay_out
-
         space, names = self._examined.space, self._labels.categories
         view, _ = lay_out(
             self._given.data,
@@ -201,10 +198,8 @@ class Validation:
         )
         return view, np.array([*names, -1], int if names.dtype.kind == "i" else object)[self._codes]
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the rows, with a dashed line between each two clusters that are not distinct."""
-        from symlib.report.plots import draw_clusters
-
         view, labels = self._lay_out()
         names = view.axes or ["first principal axis", "second principal axis"]
         ax = draw_clusters(view.points, shown := labels[view.rows], ax, names, numbered=True)
@@ -218,11 +213,9 @@ class Validation:
     def _page(
         self,
         others: pd.DataFrame | None = None,
-        account: "Account | None" = None,
+        account: Account | None = None,
         command: str | None = None,
     ) -> str:
-        from symlib.report.page import render
-
         headline, found, advice = self._verdict()
         return render(
             "validation.html",
@@ -242,8 +235,6 @@ class Validation:
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The verdict as one self-contained page, written to ``path`` if given."""
-        from symlib.io.destinations import drafts
-
         page = self._page()
         if path is not None:
             with drafts([Path(path)]) as draft:

@@ -211,6 +211,6 @@ def mirrored(ax: Axes, clusters: Sequence[Floats], title: str) -> None:
     style.scatter(ax, np.vstack(clusters), labels, title, s=8)
     for rows in clusters:
         centre, axis = rows.mean(axis=0), first_axis(rows)
-        ax.axline(centre, centre + axis, color="grey", lw=1)
+        ax.axline(tuple(centre), tuple(centre + axis), color="grey", lw=1)
         x, y = (centre + reflect(rows - centre, axis)).T
         ax.scatter(x, y, s=8, c="#555555", marker="x", linewidths=0.5)

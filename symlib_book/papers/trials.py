@@ -38,7 +38,7 @@ def trial(X: Floats, truth: Ints, names: Sequence[str], repaired: bool = False) 
     unbeaten = (true.to_numpy() > rivals) | np.isclose(true, rivals, rtol=kumar.TIED, atol=0)
     answers = {
         "right K": kumar.best_k(rivals, np.array(1)) == k,
-        "truth at its K": unbeaten[kumar.KS.index(k)],
+        "truth at its K": unbeaten[kumar.KS.index(int(k))],
         "truth overall": unbeaten.all(axis=0),
     }
     return pd.DataFrame(answers, true.index).T
