@@ -57,7 +57,7 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
-.venv-peers/pycvi/.ready: override PYTHON = $(OLDER_PYTHON)
+$(patsubst %,.venv-peers/%/.ready,common fcmeans kdbcv pycvi): override PYTHON = $(OLDER_PYTHON)
 .venv-peers/%/.ready: benchmarks/speed/peers/%.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet -r $<
