@@ -77,9 +77,9 @@ class Verdict:
         """The chance that there are clusters. Any contender can show that there are."""
         odds = self.signs_of_presence @ confidence.PRESENCE_WEIGHTS
         best = max(odds - confidence.handicaps(self.ranking))
-        return float(
-            expit(best if self.odds_on_a_curve is None else min(best, self.odds_on_a_curve))
-        )
+        if self.odds_on_a_curve is not None:
+            best = min(best, self.odds_on_a_curve)
+        return float(expit(best))
 
     @property
     def quality(self) -> float:

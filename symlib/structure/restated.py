@@ -11,49 +11,59 @@ from symlib.structure.ties import MOST_RATINGS
 
 # Flags exclude each other by design if chance would have raised two at once in so many rows.
 CLASHES_BY_CHANCE = 8
+SHUNNING, NEAR_FLAGS = 0.2, 25  # see _shunning; it looks at so many flags to either side
 EXACT = 1e-3  # the share of a count's variance that rounding may leave
 FIRST_ROWS, MOST_ROWS = 20, 1_000
 
 
 def find_one_hot(X: Floats, schema: Schema) -> list[OneHot]:
     """Runs of flags that each stand for one category. With no other column, they are only piles."""
-    first = np.sort(X[:FIRST_ROWS], axis=0)
-    may_be_flag = (np.diff(first, axis=0) != 0).sum(axis=0) <= 1  # spares most tables a full scan
+    columns, middles, raised = _flags(X, schema)
     found = []
-    for run, counts in _exclusive_runs(X, _flags(X, may_be_flag, schema)):
+    for run in _exclusive_runs(raised):
+        counts = np.count_nonzero(raised[run], axis=1).astype(float)
         clashes = (counts.sum() ** 2 - counts @ counts) / 2 / len(X)
-        if 1 < len(run) < X.shape[1] and (counts.sum() == len(X) or clashes >= CLASHES_BY_CHANCE):
-            found.append(run)
+        if 1 < len(counts) < X.shape[1] and (
+            counts.sum() == len(X)
+            or (clashes >= CLASHES_BY_CHANCE and _shunning(raised, run) < SHUNNING)
+        ):
+            found.append(dict(zip(columns[run].tolist(), middles[run].tolist(), strict=True)))
     return found
 
 
-def _flags(X: Floats, may_be_flag: np.ndarray, schema: Schema) -> Iterator[tuple[int, float]]:
-    """Columns of 0 and 1, or of their standard scores, each with the middle of its two values."""
-    for column in np.flatnonzero(may_be_flag).tolist():
-        if schema.levels.get(column, ["False", "True"]) == ["False", "True"]:
-            cells = X[:, column].astype(float)
-            low, high = cells.min(), cells.max()
-            is_coded = (low, high) == (0, 1) or abs(low * high + 1) < 0.05
-            if is_coded and ((cells == low) | (cells == high)).all():
-                yield column, float(low + high) / 2
+def _flags(X: Floats, schema: Schema) -> tuple[Ints, Floats, np.ndarray]:
+    """Columns of 0 and 1 or their standard scores, their middles, and where each is raised."""
+    first = np.sort(X[:FIRST_ROWS], axis=0)
+    may_be_flag = (np.diff(first, axis=0) != 0).sum(axis=0) <= 1  # spares most tables a full scan
+    may_be_flag[[c for c, levels in schema.levels.items() if levels != ["False", "True"]]] = False
+    cells = X.compress(may_be_flag, axis=1)
+    low, high = cells.min(axis=0).astype(float), cells.max(axis=0).astype(float)
+    is_coded = ((low == 0) & (high == 1)) | (np.abs(low * high + 1) < 0.05)
+    is_flag = is_coded & ((raised := cells == high) | (cells == low)).all(axis=0)
+    return np.flatnonzero(may_be_flag)[is_flag], (low + high)[is_flag] / 2, raised.T[is_flag]
 
 
-def _exclusive_runs(
-    X: Floats, flags: Iterator[tuple[int, float]]
-) -> Iterator[tuple[OneHot, Floats]]:
-    """Flags in a row of which at most one is raised at a time, and how often each is."""
-    run: OneHot = {}
-    counts: list[int] = []
-    taken = np.zeros(len(X), bool)
-    for column, middle in flags:
-        raised = X[:, column] > middle
-        if (raised & taken).any():
-            yield run, np.array(counts, float)
-            run, counts, taken = {}, [], np.zeros(len(X), bool)
-        run[column] = middle
-        counts.append(int(raised.sum()))
-        taken |= raised
-    yield run, np.array(counts, float)
+def _exclusive_runs(raised: np.ndarray) -> Iterator[slice]:
+    """Flags in a row, of which at most one is raised at a time."""
+    start, taken = 0, np.zeros(raised.shape[1], bool)
+    for flag, own in enumerate(raised):
+        if (own & taken).any():
+            yield slice(start, flag)
+            start, taken[:] = flag, False
+        taken |= own
+    yield slice(start, len(raised))
+
+
+def _shunning(raised: np.ndarray, run: slice) -> float:
+    """The share of the run's meetings with other flags that is lost in pairs which never meet.
+
+    Traits of different clusters exclude each other too, but they also exclude many others.
+    """
+    some = raised[:, :: 1 + raised.shape[1] // (5 * MOST_ROWS)]
+    others = np.vstack([some[: run.start][-NEAR_FLAGS:], some[run.stop :][:NEAR_FLAGS]]) * 1.0
+    expected = np.outer(some[run].sum(axis=1), others.mean(axis=1))
+    beyond_chance = (some[run] @ others.T == 0) - np.exp(-expected)
+    return float((expected * beyond_chance).sum() / max(expected.sum(), 1))
 
 
 def find_derived(X: Floats, sampled: Ints, schema: Schema) -> list[int]:

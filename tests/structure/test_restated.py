@@ -62,6 +62,15 @@ def test_rare_flags_that_never_meet_by_chance_stay_apart():
     assert not choose_k(X).notes
 
 
+@pytest.mark.parametrize(("k", "columns"), [(2, 100), (3, 30), (5, 30)])
+def test_traits_of_different_clusters_are_not_one_category(k, columns):
+    r = np.random.default_rng(0)
+    truth, owner = r.integers(k, size=500), r.permutation(columns) % k
+    found = choose_k((owner == truth[:, None]) & (r.random((500, columns)) < 0.7))
+    assert not found.notes
+    assert ari(truth, found.labels) > 0.9
+
+
 def test_folding_leaves_the_users_array_as_it_was():
     X = pd.get_dummies(people()).to_numpy(float)
     before = X.copy()
