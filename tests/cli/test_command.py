@@ -200,7 +200,7 @@ def test_a_late_failure_leaves_earlier_files_as_they_were(run, folder, monkeypat
     def fail(*arguments, **keywords):
         raise RuntimeError("no ink")
 
-    monkeypatch.setattr("symlib.report.page.choice_page", fail)
+    monkeypatch.setattr("symlib.cli.choose_command.choice_page", fail)
     (folder / "out.csv").write_text("earlier")
     assert "no ink" in run("choose data.csv --output out.csv --report out.html", 1)
     assert sorted(path.name for path in folder.iterdir()) == ["data.csv", "out.csv"]
@@ -209,7 +209,8 @@ def test_a_late_failure_leaves_earlier_files_as_they_were(run, folder, monkeypat
 
 def test_being_killed_while_writing_leaves_nothing(run, folder, monkeypatch):
     monkeypatch.setattr(
-        "symlib.report.page.choice_page", lambda *_, **__: signal.raise_signal(signal.SIGTERM)
+        "symlib.cli.choose_command.choice_page",
+        lambda *_, **__: signal.raise_signal(signal.SIGTERM),
     )
     with pytest.raises(SystemExit, match="143"):
         main(["choose", "data.csv", "-o", "out.csv", "--report", "out.html"])
