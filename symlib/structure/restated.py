@@ -7,7 +7,7 @@ import pandas as pd
 
 from symlib._types import Floats, Ints
 from symlib.structure.inputs import OneHot, Schema
-from symlib.structure.ties import MOST_RATINGS
+from symlib.structure.ties import MOST_RATINGS, count_levels
 
 # Flags exclude each other by design if chance would have raised two at once in so many rows.
 CLASHES_BY_CHANCE = 8
@@ -33,8 +33,7 @@ def find_one_hot(X: Floats, schema: Schema) -> list[OneHot]:
 
 def _flags(X: Floats, schema: Schema) -> tuple[Ints, Floats, np.ndarray]:
     """Columns of 0 and 1 or their standard scores, their middles, and where each is raised."""
-    first = np.sort(X[:FIRST_ROWS], axis=0)
-    may_be_flag = (np.diff(first, axis=0) != 0).sum(axis=0) <= 1  # spares most tables a full scan
+    may_be_flag = count_levels(X[:FIRST_ROWS]) <= 2  # spares most tables a full scan
     may_be_flag[[c for c, levels in schema.levels.items() if levels != ["False", "True"]]] = False
     cells = X.compress(may_be_flag, axis=1)
     low, high = cells.min(axis=0).astype(float), cells.max(axis=0).astype(float)
@@ -71,7 +70,7 @@ def find_derived(X: Floats, sampled: Ints, schema: Schema) -> list[int]:
     if schema.is_wide:
         return []
     rows = X[sampled[:MOST_ROWS]].astype(float)
-    n_levels = 1 + (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0)
+    n_levels = count_levels(rows)
     is_number = ~np.isin(np.arange(len(n_levels)), list(schema.categories))
     fine = np.flatnonzero(is_number & (n_levels > MOST_RATINGS))
     counts = np.flatnonzero(is_number & (n_levels > 1) & (n_levels <= MOST_RATINGS))

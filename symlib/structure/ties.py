@@ -76,10 +76,15 @@ def level_widths(counts: np.ndarray) -> Floats:
     return counts / rim
 
 
+def count_levels(X: Floats) -> Ints:
+    """The number of distinct values in each column, gaps aside, and at least 1."""
+    return 1 + (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0)
+
+
 def coarsest_columns(X: Floats, count: int) -> Ints:
     """Up to so many columns with a few common values, the fewest first: flags, then ratings."""
     ordered = np.sort(X[:200], axis=0)
-    levels = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
+    levels = count_levels(ordered)
     is_spread = ordered[len(ordered) // 10] != ordered[-1 - len(ordered) // 10]
     coarse = np.flatnonzero((levels <= MOST_COARSE_LEVELS) & is_spread)
     return coarse[np.argsort(levels[coarse], kind="stable")[:count]]
